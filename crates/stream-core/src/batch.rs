@@ -1,0 +1,220 @@
+use crate::support::{ensure_state, vec_bytes};
+use crate::{Error, Instance, Record, Schema, Shape};
+use serde::{Deserialize, Serialize};
+use std::ops::{Bound, RangeBounds};
+
+/// Rows stored side by side. Each is checked as it enters, so a learner need not check it again.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "SavedBatch", into = "SavedBatch")]
+pub struct Batch {
+    shape: Shape,
+    values: Vec<f64>,
+    classes: Vec<Option<usize>>,
+    weights: Vec<f64>,
+    /// Lent to `Stream::read_batch`, so that refilling allocates nothing.
+    pub(crate) spare: Record,
+}
+
+impl Batch {
+    /// An empty batch for rows of `schema`.
+    pub fn new(schema: &Schema) -> Self {
+        Self { shape: Shape::of(schema), ..Self::default() }
+    }
+
+    /// How many rows it holds.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.classes.len()
+    }
+
+    /// Whether it holds no rows.
+    pub fn is_empty(&self) -> bool {
+        self.classes.is_empty()
+    }
+
+    /// Drops the rows and keeps their memory.
+    pub fn clear(&mut self) {
+        self.values.clear();
+        self.classes.clear();
+        self.weights.clear();
+    }
+
+    /// Follows a schema that grew. The rows already held have the new features missing.
+    pub fn grow(&mut self, schema: &Schema) -> Result<(), Error> {
+        let before = self.shape.features();
+        self.shape.grow(schema)?;
+        let (width, rows) = (self.shape.features(), self.len());
+        if width > before {
+            self.values.resize(rows * width, f64::NAN);
+            for row in (0..rows).rev() {
+                self.values.copy_within(row * before..(row + 1) * before, row * width);
+                self.values[row * width + before..(row + 1) * width].fill(f64::NAN);
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks a row and appends a copy of it.
+    #[inline]
+    pub fn push(&mut self, row: Instance<'_>) -> Result<(), Error> {
+        self.shape.check(row)?;
+        self.push_checked(row);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn push_checked(&mut self, row: Instance<'_>) {
+        self.values.extend_from_slice(row.values);
+        self.classes.push(row.class);
+        self.weights.push(row.weight);
+    }
+
+    /// Borrows all the rows.
+    #[inline]
+    pub fn rows(&self) -> Rows<'_> {
+        Rows {
+            shape: &self.shape,
+            values: &self.values,
+            classes: &self.classes,
+            weights: &self.weights,
+        }
+    }
+
+    /// Bytes held on the heap.
+    pub fn heap_bytes(&self) -> usize {
+        let rows = vec_bytes(&self.values) + vec_bytes(&self.classes) + vec_bytes(&self.weights);
+        rows + self.shape.heap_bytes() + vec_bytes(&self.spare.values)
+    }
+}
+
+/// A run of consecutive rows of a [`Batch`].
+#[derive(Clone, Copy, Debug)]
+pub struct Rows<'a> {
+    shape: &'a Shape,
+    values: &'a [f64],
+    classes: &'a [Option<usize>],
+    weights: &'a [f64],
+}
+
+impl<'a> Rows<'a> {
+    /// How many rows there are.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.classes.len()
+    }
+
+    /// Whether there are none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.classes.is_empty()
+    }
+
+    /// Values per row.
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.shape.features()
+    }
+
+    /// What the rows were checked against.
+    #[inline]
+    pub fn shape(&self) -> &'a Shape {
+        self.shape
+    }
+
+    /// All values, row after row.
+    #[inline]
+    pub fn values(&self) -> &'a [f64] {
+        self.values
+    }
+
+    /// Each row's class.
+    #[inline]
+    pub fn classes(&self) -> &'a [Option<usize>] {
+        self.classes
+    }
+
+    /// Each row's weight.
+    #[inline]
+    pub fn weights(&self) -> &'a [f64] {
+        self.weights
+    }
+
+    /// The row at `index`.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<Instance<'a>> {
+        (index < self.len()).then(|| self.at(index))
+    }
+
+    #[inline]
+    fn at(&self, index: usize) -> Instance<'a> {
+        let values = &self.values[index * self.width()..][..self.width()];
+        Instance { values, class: self.classes[index], weight: self.weights[index] }
+    }
+
+    /// The rows in order.
+    #[inline]
+    pub fn iter(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Instance<'a>> + DoubleEndedIterator + Clone + use<'a> {
+        let rows = *self;
+        (0..rows.len()).map(move |index| rows.at(index))
+    }
+
+    /// The rows within `range`, which is cut to those that exist.
+    #[must_use]
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Self {
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => usize::MAX,
+        };
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = end.min(self.len());
+        let start = start.min(end);
+        Self {
+            shape: self.shape,
+            values: &self.values[start * self.width()..end * self.width()],
+            classes: &self.classes[start..end],
+            weights: &self.weights[start..end],
+        }
+    }
+
+    /// Consecutive runs of `size` rows (at least one); the last may be shorter.
+    pub fn chunks(&self, size: usize) -> impl ExactSizeIterator<Item = Rows<'a>> + use<'a> {
+        let (rows, size) = (*self, size.max(1));
+        (0..rows.len())
+            .step_by(size)
+            .map(move |start| rows.slice(start..start.saturating_add(size)))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedBatch {
+    shape: Shape,
+    values: Vec<f64>,
+    classes: Vec<Option<usize>>,
+    weights: Vec<f64>,
+}
+
+impl From<Batch> for SavedBatch {
+    fn from(Batch { shape, values, classes, weights, .. }: Batch) -> Self {
+        Self { shape, values, classes, weights }
+    }
+}
+
+impl TryFrom<SavedBatch> for Batch {
+    type Error = Error;
+
+    fn try_from(SavedBatch { shape, values, classes, weights }: SavedBatch) -> Result<Self, Error> {
+        let whole = weights.len() == classes.len()
+            && Some(values.len()) == classes.len().checked_mul(shape.features());
+        ensure_state(whole, "the buffered rows are incomplete")?;
+        let batch = Self { shape, values, classes, weights, spare: Record::new() };
+        batch.rows().iter().try_for_each(|row| batch.shape.check(row))?;
+        Ok(batch)
+    }
+}

@@ -1,0 +1,204 @@
+mod names;
+mod saved;
+mod shape;
+mod taxonomy;
+
+use crate::{Error, limits};
+use names::Names;
+use serde::{Deserialize, Serialize};
+pub use shape::Shape;
+pub use taxonomy::Taxonomy;
+
+/// One input column: a name and, if it is nominal, its values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Feature {
+    name: String,
+    values: Option<Names>,
+}
+
+impl Feature {
+    /// The column's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether the column holds indices of categories rather than numbers.
+    pub fn is_nominal(&self) -> bool {
+        self.values.is_some()
+    }
+
+    /// The categories in index order. A numeric feature has none.
+    pub fn values(&self) -> &[String] {
+        self.values.as_ref().map_or(&[], Names::list)
+    }
+
+    /// The index of a category.
+    pub fn value_id(&self, value: &str) -> Option<usize> {
+        self.values.as_ref()?.id(value)
+    }
+}
+
+/// The names behind the numbers in a row. It is append-only, so an id keeps its meaning for ever.
+///
+/// Every `add_` method returns the existing id when the name is already there.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "saved::SavedSchema", into = "saved::SavedSchema")]
+pub struct Schema {
+    features: Vec<Feature>,
+    feature_names: Names,
+    classes: Names,
+    taxonomy: Taxonomy,
+    revision: u64,
+}
+
+impl Schema {
+    /// A schema with no features and no classes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A schema of numeric features `x1`, `x2`, … and classes `0`, `1`, ….
+    pub fn numeric(features: usize, classes: usize) -> Result<Self, Error> {
+        let mut schema = Self::new();
+        for feature in 0..features {
+            schema.add_numeric(&format!("x{}", feature + 1))?;
+        }
+        for class in 0..classes {
+            schema.add_class(&class.to_string())?;
+        }
+        Ok(schema)
+    }
+
+    /// The features, in the order of a row's values.
+    pub fn features(&self) -> &[Feature] {
+        &self.features
+    }
+
+    /// The index of the feature with this name.
+    pub fn feature_id(&self, name: &str) -> Option<usize> {
+        self.feature_names.id(name)
+    }
+
+    /// The class names in id order. The inner nodes of a hierarchy are classes too.
+    pub fn classes(&self) -> &[String] {
+        self.classes.list()
+    }
+
+    /// The id of the class with this name.
+    pub fn class_id(&self, name: &str) -> Option<usize> {
+        self.classes.id(name)
+    }
+
+    /// How the classes lie under one another. Without a hierarchy, every class is at the top.
+    pub fn taxonomy(&self) -> &Taxonomy {
+        &self.taxonomy
+    }
+
+    /// Counts the additions so far. When it changes, call [`grow`](crate::Classifier::grow).
+    #[inline]
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Adds a numeric feature and returns its index.
+    pub fn add_numeric(&mut self, name: &str) -> Result<usize, Error> {
+        self.add_feature(name, None)
+    }
+
+    /// Adds a nominal feature, as yet without values, and returns its index.
+    pub fn add_nominal(&mut self, name: &str) -> Result<usize, Error> {
+        self.add_feature(name, Some(Names::default()))
+    }
+
+    fn add_feature(&mut self, name: &str, values: Option<Names>) -> Result<usize, Error> {
+        if let Some(id) = self.feature_id(name) {
+            return match (self.features[id].is_nominal(), values.is_some()) {
+                (true, false) => {
+                    Err(Error::Schema(format!("feature `{name}` is nominal, not numeric")))
+                }
+                (false, true) => {
+                    Err(Error::Schema(format!("feature `{name}` is numeric, not nominal")))
+                }
+                _ => Ok(id),
+            };
+        }
+        Error::check_room(self.features.len(), limits::FEATURES, "features")?;
+        self.features.push(Feature { name: name.to_owned(), values });
+        self.revision += 1;
+        Ok(self.feature_names.push(name))
+    }
+
+    /// Adds a category to a nominal feature and returns its index.
+    pub fn add_value(&mut self, feature: usize, value: &str) -> Result<usize, Error> {
+        let Some(Feature { name, values: Some(values) }) = self.features.get_mut(feature) else {
+            return Err(Error::Schema(format!(
+                "feature {feature} is not a nominal feature of the schema"
+            )));
+        };
+        if let Some(id) = values.id(value) {
+            return Ok(id);
+        }
+        Error::check_room(
+            values.list().len(),
+            limits::NOMINAL_VALUES,
+            &format!("values of `{name}`"),
+        )?;
+        self.revision += 1;
+        Ok(values.push(value))
+    }
+
+    /// Adds a class at the top of the hierarchy and returns its id.
+    pub fn add_class(&mut self, name: &str) -> Result<usize, Error> {
+        if let Some(id) = self.class_id(name) {
+            return Ok(id);
+        }
+        Error::check_room(self.classes().len(), limits::CLASSES, "classes")?;
+        self.taxonomy.push_class();
+        self.revision += 1;
+        Ok(self.classes.push(name))
+    }
+
+    /// Adds a class for every level of a path, each under the one before, and returns the last.
+    ///
+    /// A class is named by its whole path, joined with `/`, since names repeat between branches.
+    pub fn add_class_path(&mut self, levels: &[impl AsRef<str>]) -> Result<usize, Error> {
+        Error::check_room(
+            levels.len().saturating_sub(1),
+            limits::HIERARCHY_DEPTH,
+            "levels in a label",
+        )?;
+        let mut name = String::new();
+        let mut parent = None;
+        for level in levels {
+            name.push_str(level.as_ref());
+            let class = self.add_class(&name)?;
+            if let Some(parent) = parent {
+                self.add_class_parent(class, parent)?;
+            }
+            parent = Some(class);
+            name.push('/');
+        }
+        parent.ok_or_else(|| Error::Schema("a class path needs at least one level".into()))
+    }
+
+    /// Puts `class` under `parent`. A class may have several parents; a cycle is refused.
+    pub fn add_class_parent(&mut self, class: usize, parent: usize) -> Result<(), Error> {
+        let names = self.classes.list();
+        let known = names.len();
+        if class.max(parent) >= known {
+            return Err(Error::Class { class: class.max(parent), known });
+        }
+        if self.taxonomy.parents(class).contains(&parent) {
+            return Ok(());
+        }
+        if self.taxonomy.lineage(parent).contains(&class) {
+            let (class, parent) = (&names[class], &names[parent]);
+            return Err(Error::Schema(format!(
+                "class `{class}` under `{parent}` would make a cycle"
+            )));
+        }
+        self.taxonomy.link(class, parent)?;
+        self.revision += 1;
+        Ok(())
+    }
+}

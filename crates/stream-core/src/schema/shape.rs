@@ -1,0 +1,166 @@
+use crate::support::{ensure_state, vec_bytes};
+use crate::{Error, Instance, Rows, Schema, limits};
+use serde::{Deserialize, Serialize};
+
+/// A [`Schema`] without its names: all that a learner needs in order to check a row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "SavedShape", into = "SavedShape")]
+pub struct Shape {
+    cardinalities: Vec<Option<u32>>,
+    /// Each nominal feature with its number of values.
+    nominal: Vec<(u32, u32)>,
+    classes: usize,
+}
+
+impl Shape {
+    /// The shape of `schema` as it is now.
+    pub fn of(schema: &Schema) -> Self {
+        let features = schema.features().iter();
+        let cardinalities = features.map(|f| f.is_nominal().then(|| f.values().len() as u32));
+        Self::from_parts(cardinalities.collect(), schema.classes().len())
+    }
+
+    fn from_parts(cardinalities: Vec<Option<u32>>, classes: usize) -> Self {
+        let nominal =
+            (0..).zip(&cardinalities).filter_map(|(feature, &n)| Some((feature, n?))).collect();
+        Self { cardinalities, nominal, classes }
+    }
+
+    /// How many values a row has.
+    #[inline]
+    pub fn features(&self) -> usize {
+        self.cardinalities.len()
+    }
+
+    /// How many classes there are.
+    #[inline]
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
+    /// How many values a nominal feature has; `None` for any other.
+    #[inline]
+    pub fn cardinality(&self, feature: usize) -> Option<usize> {
+        self.cardinalities.get(feature).copied().flatten().map(|n| n as usize)
+    }
+
+    /// Bytes held on the heap.
+    pub fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.cardinalities) + vec_bytes(&self.nominal)
+    }
+
+    /// Follows a schema that grew, and says whether the shape changed. Any change other than an
+    /// addition is refused.
+    pub fn grow(&mut self, schema: &Schema) -> Result<bool, Error> {
+        if self.describes(schema) {
+            return Ok(false);
+        }
+        let grown = Self::of(schema);
+        if !grown.extends(self) {
+            return Err(Error::Schema(
+                "a schema may only grow: this one lacks a feature, value or class of the earlier one".into(),
+            ));
+        }
+        *self = grown;
+        Ok(true)
+    }
+
+    fn describes(&self, schema: &Schema) -> bool {
+        let theirs =
+            schema.features().iter().map(|f| f.is_nominal().then(|| f.values().len() as u32));
+        self.classes == schema.classes().len() && theirs.eq(self.cardinalities.iter().copied())
+    }
+
+    /// Whether this is `earlier`, perhaps with more features, values or classes.
+    pub fn extends(&self, earlier: &Self) -> bool {
+        let mut pairs = self.cardinalities.iter().zip(&earlier.cardinalities);
+        self.classes >= earlier.classes
+            && self.features() >= earlier.features()
+            && pairs.all(|(now, then)| now.is_some() == then.is_some() && now >= then)
+    }
+
+    /// Checks a row's width and each of its values.
+    #[inline]
+    pub fn check_values(&self, values: &[f64]) -> Result<(), Error> {
+        if values.len() != self.features() {
+            return Err(Error::Width { expected: self.features(), found: values.len() });
+        }
+        // Folds rather than early exits, so that the usual case vectorises.
+        let too_large = values.iter().fold(false, |any, x| any | (x.abs() > limits::MAGNITUDE));
+        let no_index =
+            |any, &(feature, known): &(u32, u32)| any | !is_index(values[feature as usize], known);
+        if too_large | self.nominal.iter().fold(false, no_index) {
+            return self.find_fault(values);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn find_fault(&self, values: &[f64]) -> Result<(), Error> {
+        for (feature, (&value, &cardinality)) in values.iter().zip(&self.cardinalities).enumerate()
+        {
+            match cardinality {
+                Some(known) if !is_index(value, known) => {
+                    return Err(Error::Nominal { feature, value, known: known as usize });
+                }
+                None if value.abs() > limits::MAGNITUDE => {
+                    return Err(Error::Number { feature, value });
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks a row's values, class and weight.
+    #[inline]
+    pub fn check(&self, row: Instance<'_>) -> Result<(), Error> {
+        self.check_values(row.values)?;
+        if let Some(class) = row.class.filter(|&class| class >= self.classes) {
+            return Err(Error::Class { class, known: self.classes });
+        }
+        if !(0.0..=limits::WEIGHT).contains(&row.weight) {
+            return Err(Error::Weight(row.weight));
+        }
+        Ok(())
+    }
+
+    /// Checks a block of rows. They were checked on entering their batch, so when its shape fits
+    /// this one, the cost does not depend on their number.
+    pub fn check_rows(&self, rows: Rows<'_>) -> Result<(), Error> {
+        if self.features() == rows.width() && self.extends(rows.shape()) {
+            return Ok(());
+        }
+        rows.iter().try_for_each(|row| self.check(row))
+    }
+}
+
+#[inline]
+fn is_index(value: f64, known: u32) -> bool {
+    let index = value as u32;
+    value.is_nan() | ((f64::from(index) == value) & (index < known))
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedShape {
+    cardinalities: Vec<Option<u32>>,
+    classes: usize,
+}
+
+impl From<Shape> for SavedShape {
+    fn from(Shape { cardinalities, classes, .. }: Shape) -> Self {
+        Self { cardinalities, classes }
+    }
+}
+
+impl TryFrom<SavedShape> for Shape {
+    type Error = Error;
+
+    fn try_from(SavedShape { cardinalities, classes }: SavedShape) -> Result<Self, Error> {
+        let within_limits = cardinalities.len() <= limits::FEATURES
+            && classes <= limits::CLASSES
+            && cardinalities.iter().flatten().all(|&n| n as usize <= limits::NOMINAL_VALUES);
+        ensure_state(within_limits, "more features, values or classes than the limits allow")?;
+        Ok(Self::from_parts(cardinalities, classes))
+    }
+}
