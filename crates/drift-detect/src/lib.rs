@@ -1,0 +1,1 @@
+//! The ADWIN and DDM change detectors.

@@ -1,0 +1,1 @@
+//! The fuzzy Hoeffding decision tree and its readable rules.

@@ -1,0 +1,1 @@
+//! Gaussian naive Bayes for hierarchical data streams.

@@ -1,0 +1,1 @@
+//! The Hoeffding tree, naive Bayes and two trivial baselines.

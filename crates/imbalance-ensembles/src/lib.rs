@@ -1,0 +1,1 @@
+//! Chunk ensembles for imbalanced data streams.

@@ -1,0 +1,1 @@
+//! One SMO solver for the one-class SVM and the C-SVC.

@@ -1,0 +1,1 @@
+//! The Kappa Updated Ensemble for drifting data streams.

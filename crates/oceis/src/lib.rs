@@ -1,0 +1,1 @@
+//! An ensemble of one-class SVMs for imbalanced data streams.

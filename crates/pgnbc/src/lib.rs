@@ -1,0 +1,1 @@
+//! Pearson Gaussian naive Bayes for streams with recurring drift.

@@ -1,0 +1,1 @@
+//! Vector kernels, chosen for the processor at run time.

@@ -1,0 +1,1 @@
+//! Seeded random streams that can be saved, and the draws that ensembles need.

@@ -1,0 +1,1 @@
+//! Seeded stream generators with drift, imbalance and noise.

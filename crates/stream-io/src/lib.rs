@@ -1,0 +1,1 @@
+//! Streaming CSV, ARFF and KEEL, and model files.

@@ -1,0 +1,1 @@
+//! A sliding window of rows with a vectorised nearest-neighbour search.
