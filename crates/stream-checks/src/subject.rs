@@ -1,0 +1,65 @@
+//! The learner under test with its type erased, so that the checks are compiled once.
+
+use stream_core::{Classifier, Learner, Schema};
+
+pub(crate) type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// Fails a check with a formatted reason unless the condition holds.
+macro_rules! require {
+    ($holds:expr, $($reason:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err(format!($($reason)+).into());
+        }
+    };
+}
+pub(crate) use require;
+
+pub(crate) trait Model: Classifier {
+    fn save(&self) -> Outcome<Vec<u8>>;
+    fn duplicate(&self) -> Box<dyn Model>;
+}
+
+fn encoding() -> impl bincode::config::Config {
+    bincode::config::standard().with_limit::<{ 1 << 26 }>()
+}
+
+impl<L: Learner> Model for L {
+    fn save(&self) -> Outcome<Vec<u8>> {
+        Ok(bincode::serde::encode_to_vec(self, encoding())?)
+    }
+
+    fn duplicate(&self) -> Box<dyn Model> {
+        Box::new(self.clone())
+    }
+}
+
+/// What the learner can be asked to do.
+#[derive(Clone, Copy)]
+pub(crate) struct Needs {
+    pub(crate) rows: usize,
+    pub(crate) classes: usize,
+    pub(crate) learns: bool,
+    /// A warm model may allocate on one row in this many.
+    pub(crate) growth_period: usize,
+}
+
+type Build = dyn Fn(&Schema) -> Outcome<Box<dyn Model>>;
+
+pub(crate) struct Subject {
+    pub(crate) needs: Needs,
+    pub(crate) build: Box<Build>,
+    pub(crate) load: fn(&[u8]) -> Outcome<Box<dyn Model>>,
+}
+
+impl Subject {
+    pub(crate) fn of<L: Learner>(params: L::Params, needs: Needs) -> Self {
+        Self {
+            needs,
+            build: Box::new(move |schema| Ok(Box::new(L::new(schema, params.clone())?))),
+            load: |bytes| {
+                Ok(Box::new(bincode::serde::decode_from_slice::<L, _>(bytes, encoding())?.0))
+            },
+        }
+    }
+}
