@@ -1,1 +1,11 @@
-//! Metrics, protocols and statistical tests for stream classifiers.
+#![doc = include_str!("../README.md")]
+
+mod protocol;
+mod score;
+pub mod stats;
+
+pub use protocol::{
+    Chunk, Evaluation, Evaluator, LateLabels, Protocol, evaluate, evaluate_chunks, evaluate_with,
+};
+pub use score::{ClassCounts, ConfusionMatrix, Curve, CurvePoint, Scorer, Scores, auc};
+pub use stream_core;

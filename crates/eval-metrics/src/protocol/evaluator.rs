@@ -1,0 +1,242 @@
+use super::ledger::{Ledger, Timing};
+use super::waiting::{DelayLine, check_room};
+use super::{Chunk, Evaluation, Protocol};
+use crate::{ConfusionMatrix, Scores};
+use std::time::{Duration, Instant};
+use stream_core::{Batch, Classifier, Error, ParamError, Params, Predictions, Rows, Schema};
+
+/// Runs one learner through a [`Protocol`], a block of rows at a time.
+///
+/// Use one for each learner. Several can be given the same blocks, on as many threads. The results
+/// do not depend on how the stream is cut into blocks.
+#[derive(Clone, Debug)]
+pub struct Evaluator {
+    protocol: Protocol,
+    ledger: Ledger,
+    predictions: Predictions,
+    delayed: DelayLine,
+    /// The rows of the open chunk, when learning by chunk.
+    held: Batch,
+    rows_in_chunk: usize,
+    revision: Option<u64>,
+    in_learner: Duration,
+}
+
+impl Evaluator {
+    /// An evaluator that has seen no rows.
+    pub fn new(protocol: &Protocol) -> Result<Self, Error> {
+        protocol.check()?;
+        if protocol.by_chunk && protocol.chunk.is_none() {
+            return Err(ParamError::value("chunk", "none", "a size, since `by_chunk` is on").into());
+        }
+        if protocol.by_chunk && protocol.delay > 0 {
+            return Err(
+                ParamError::value("delay", protocol.delay, "0, since `by_chunk` is on").into()
+            );
+        }
+        let predictions = if protocol.probabilities {
+            Predictions::with_probabilities()
+        } else {
+            Predictions::new()
+        };
+        Ok(Self {
+            protocol: protocol.clone(),
+            ledger: Ledger::new(protocol),
+            predictions,
+            delayed: DelayLine::default(),
+            held: Batch::default(),
+            rows_in_chunk: 0,
+            revision: None,
+            in_learner: Duration::ZERO,
+        })
+    }
+
+    /// Predicts, scores and learns the next rows. `schema` is the stream's after reading them; the
+    /// learner is told if it has grown.
+    pub fn step(
+        &mut self,
+        learner: &mut dyn Classifier,
+        schema: &Schema,
+        rows: Rows<'_>,
+    ) -> Result<(), Error> {
+        self.begin(learner, schema)?;
+        let mut rows = self.warm_up(learner, rows)?;
+        while !rows.is_empty() {
+            let room = self.protocol.chunk.map_or(usize::MAX, |size| size - self.rows_in_chunk);
+            let part = rows.slice(..room);
+            rows = rows.slice(room..);
+            if self.protocol.by_chunk {
+                self.test(learner, schema, part)?;
+                check_room(self.held.len() + part.len(), part.width())?;
+                part.iter().try_for_each(|row| self.held.push(row))?;
+            } else {
+                self.test_then_train(learner, schema, part)?;
+            }
+            if part.len() == room {
+                self.end_chunk(learner)?;
+            } else if self.protocol.chunk.is_some() {
+                self.rows_in_chunk += part.len();
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes `rows` as one whole chunk, for chunks that the caller cuts: predicts and scores them
+    /// all, then learns them and flushes the learner. The protocol must set no `chunk` or `delay`.
+    pub fn step_chunk(
+        &mut self,
+        learner: &mut dyn Classifier,
+        schema: &Schema,
+        rows: Rows<'_>,
+    ) -> Result<(), Error> {
+        if self.protocol.chunk.is_some() || self.protocol.delay > 0 {
+            let fault = "`step_chunk` needs a protocol without `chunk` or `delay`";
+            return Err(Error::Unsupported(fault.to_owned()));
+        }
+        self.begin(learner, schema)?;
+        let rows = self.warm_up(learner, rows)?;
+        if !rows.is_empty() {
+            self.test(learner, schema, rows)?;
+            self.ledger.reveal_all_but(0);
+            self.ledger.end_chunk();
+        }
+        timed(&mut self.in_learner, || learner.learn_batch(rows).and_then(|()| learner.flush()))
+    }
+
+    fn begin(&mut self, learner: &mut dyn Classifier, schema: &Schema) -> Result<(), Error> {
+        self.predictions.clear();
+        self.ledger.ended.clear();
+        if self.revision != Some(schema.revision()) {
+            timed(&mut self.in_learner, || learner.grow(schema))?;
+            self.held.grow(schema)?;
+            self.revision = Some(schema.revision());
+        }
+        Ok(())
+    }
+
+    /// Learns the rows that belong to the warm-up and returns the others.
+    fn warm_up<'a>(
+        &mut self,
+        learner: &mut dyn Classifier,
+        rows: Rows<'a>,
+    ) -> Result<Rows<'a>, Error> {
+        let left = self.protocol.warm_up.saturating_sub(self.ledger.rows);
+        let part = rows.slice(..usize::try_from(left).unwrap_or(usize::MAX));
+        if !part.is_empty() {
+            timed(&mut self.in_learner, || learner.learn_batch(part))?;
+            if self.protocol.by_chunk && part.len() as u64 == left {
+                timed(&mut self.in_learner, || learner.flush())?;
+            }
+            (0..part.len()).for_each(|_| self.predictions.push(None, &[]));
+            self.ledger.skip(part);
+        }
+        Ok(rows.slice(part.len()..))
+    }
+
+    fn test(
+        &mut self,
+        learner: &mut dyn Classifier,
+        schema: &Schema,
+        rows: Rows<'_>,
+    ) -> Result<(), Error> {
+        let first = self.predictions.len();
+        timed(&mut self.in_learner, || learner.predict_batch(rows, &mut self.predictions))?;
+        self.ledger.score(schema.taxonomy(), rows, (&self.predictions, first), Timing::BY_CHUNK)
+    }
+
+    fn test_then_train(
+        &mut self,
+        learner: &mut dyn Classifier,
+        schema: &Schema,
+        rows: Rows<'_>,
+    ) -> Result<(), Error> {
+        let (first, lag) = (self.predictions.len(), self.protocol.delay);
+        timed(&mut self.in_learner, || {
+            if lag == 0 {
+                return learner.test_then_train(rows, &mut self.predictions);
+            }
+            rows.iter().try_for_each(|row| {
+                self.predictions.ask(learner, row.values)?;
+                self.delayed.pass(learner, row, lag)
+            })
+        })?;
+        let timing = Timing { lag, in_chunk: self.protocol.chunk.is_some() };
+        self.ledger.score(schema.taxonomy(), rows, (&self.predictions, first), timing)
+    }
+
+    fn end_chunk(&mut self, learner: &mut dyn Classifier) -> Result<(), Error> {
+        self.ledger.end_chunk();
+        self.rows_in_chunk = 0;
+        self.learn_held(learner)
+    }
+
+    fn learn_held(&mut self, learner: &mut dyn Classifier) -> Result<(), Error> {
+        if !self.held.is_empty() {
+            let rows = self.held.rows();
+            timed(&mut self.in_learner, || {
+                learner.learn_batch(rows).and_then(|()| learner.flush())
+            })?;
+            self.held.clear();
+            self.ledger.reveal_all_but(0);
+        }
+        Ok(())
+    }
+
+    /// The answers for the rows of the latest step, one for each. Warm-up rows have no prediction.
+    pub fn predictions(&self) -> &Predictions {
+        &self.predictions
+    }
+
+    /// The chunks that ended during the latest step.
+    pub fn chunks(&self) -> &[Chunk] {
+        &self.ledger.ended
+    }
+
+    /// How many rows it has been given.
+    pub fn rows(&self) -> u64 {
+        self.ledger.rows
+    }
+
+    /// The scores of all rows so far.
+    pub fn scores(&self) -> Scores {
+        self.ledger.overall.scores()
+    }
+
+    /// The scores of the sliding window.
+    pub fn recent(&self) -> Scores {
+        self.ledger.recent.scores()
+    }
+
+    /// The confusion matrix of all rows so far.
+    pub fn confusion(&self) -> &ConfusionMatrix {
+        self.ledger.overall.confusion()
+    }
+
+    /// Wall time inside the learner so far.
+    pub fn learner_seconds(&self) -> f64 {
+        self.in_learner.as_secs_f64()
+    }
+
+    /// Ends the run: the learner is given the labels that were still withheld.
+    pub fn finish(mut self, learner: &mut dyn Classifier) -> Result<Evaluation, Error> {
+        timed(&mut self.in_learner, || self.delayed.drain(learner))?;
+        self.learn_held(learner)?;
+        Ok(Evaluation {
+            rows: self.rows(),
+            scores: self.scores(),
+            confusion: self.confusion().clone(),
+            recent: self.recent(),
+            chunk_means: self.ledger.chunk_means.value(),
+            curve: self.ledger.curve(),
+            learner_seconds: self.learner_seconds(),
+            model_bytes: learner.size_bytes(),
+        })
+    }
+}
+
+fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    *total += start.elapsed();
+    result
+}

@@ -1,0 +1,142 @@
+use super::{Chunk, Protocol};
+use crate::score::{Baselines, Cumulative, MeanScores, Outcome, Window, check_answered};
+use crate::{Curve, CurvePoint};
+use std::collections::VecDeque;
+use std::ops::Range;
+use stream_core::{Error, Predictions, Rows, Taxonomy};
+
+/// Everything that an evaluator records. It never sees the learner.
+#[derive(Clone, Debug)]
+pub(super) struct Ledger {
+    pub(super) rows: u64,
+    pub(super) overall: Cumulative,
+    pub(super) recent: Window,
+    /// The chunks that ended during the latest step.
+    pub(super) ended: Vec<Chunk>,
+    pub(super) chunk_means: MeanScores,
+    chunk: Window,
+    curve: Option<Curve>,
+    baselines: Baselines,
+    /// Classes and weights of the rows that the learner has not been given yet.
+    withheld: VecDeque<(Option<usize>, f64)>,
+}
+
+impl Ledger {
+    pub(super) fn new(protocol: &Protocol) -> Self {
+        Self {
+            rows: 0,
+            overall: Cumulative::default(),
+            recent: Window::new(protocol.window),
+            ended: Vec::new(),
+            chunk_means: MeanScores::default(),
+            chunk: Window::new(usize::MAX),
+            curve: protocol.curve.map(|points| Curve::new(points, protocol.window as u64 / 10)),
+            baselines: Baselines::default(),
+            withheld: VecDeque::new(),
+        }
+    }
+
+    /// Notes rows that were learned without being predicted.
+    pub(super) fn skip(&mut self, rows: Rows<'_>) {
+        for row in rows.iter() {
+            self.reveal((row.class, row.weight));
+            self.advance(1);
+        }
+    }
+
+    /// Scores `rows`, whose answers are the last of `predictions` and start at `first`. Each label
+    /// reaches the baselines `lag` rows later.
+    pub(super) fn score(
+        &mut self,
+        taxonomy: &Taxonomy,
+        rows: Rows<'_>,
+        (predictions, first): (&Predictions, usize),
+        Timing { lag, in_chunk }: Timing,
+    ) -> Result<(), Error> {
+        check_answered(first + rows.len(), predictions.len())?;
+        let mut start = 0;
+        while start < rows.len() {
+            let span = self.until_next_point(start..rows.len());
+            let labels = rows.classes()[span.clone()].iter().zip(&rows.weights()[span.clone()]);
+            let answers = (first + start..).zip(&predictions.classes()[first + start..]);
+            for ((&class, &weight), (place, &predicted)) in labels.zip(answers) {
+                if let Some(truth) = class {
+                    let outcome = Outcome::new(truth, predicted, self.baselines.guesses, taxonomy)?;
+                    let probabilities = predictions.probabilities(place);
+                    Outcome::check_probabilities(probabilities)?;
+                    self.overall.add(outcome, probabilities);
+                    self.recent.add(outcome, probabilities)?;
+                    if in_chunk {
+                        self.chunk.add(outcome, probabilities)?;
+                    }
+                }
+                if lag == 0 {
+                    self.reveal((class, weight));
+                } else {
+                    self.withheld.push_back((class, weight));
+                    self.reveal_all_but(lag);
+                }
+            }
+            self.advance(span.len());
+            start = span.end;
+        }
+        Ok(())
+    }
+
+    fn until_next_point(&self, span: Range<usize>) -> Range<usize> {
+        let room = self.curve.as_ref().map_or(u64::MAX, |curve| curve.next_row() - self.rows);
+        span.start..span.start + room.min(span.len() as u64) as usize
+    }
+
+    fn advance(&mut self, rows: usize) {
+        self.rows += rows as u64;
+        if let Some(curve) = self.curve.as_mut().filter(|curve| curve.next_row() == self.rows) {
+            curve.record(self.overall.scores(), self.recent.scores());
+        }
+    }
+
+    #[inline]
+    fn reveal(&mut self, (class, weight): (Option<usize>, f64)) {
+        if let Some(class) = class {
+            self.baselines.learn(class, weight);
+        }
+    }
+
+    pub(super) fn reveal_all_but(&mut self, latest: usize) {
+        while self.withheld.len() > latest
+            && let Some(label) = self.withheld.pop_front()
+        {
+            self.reveal(label);
+        }
+    }
+
+    pub(super) fn end_chunk(&mut self) {
+        let (scores, confusion) = self.chunk.summary();
+        self.chunk.clear();
+        self.chunk_means.add(&scores);
+        self.ended.push(Chunk { end: self.rows, scores, confusion });
+    }
+
+    /// The curve, continued to the latest row.
+    pub(super) fn curve(&self) -> Vec<CurvePoint> {
+        let Some(curve) = &self.curve else { return Vec::new() };
+        let mut points = curve.points().to_vec();
+        if points.last().map_or(0, |point| point.row) < self.rows {
+            let (overall, recent) = (self.overall.scores(), self.recent.scores());
+            points.push(CurvePoint { row: self.rows, overall, recent });
+        }
+        points
+    }
+}
+
+/// How a block of rows stands to the protocol.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Timing {
+    pub(super) lag: usize,
+    pub(super) in_chunk: bool,
+}
+
+impl Timing {
+    /// Labels are withheld until the chunk ends.
+    pub(super) const BY_CHUNK: Self = Self { lag: usize::MAX, in_chunk: true };
+}

@@ -1,0 +1,32 @@
+//! From predictions to scores.
+
+mod auc;
+mod confusion;
+mod curve;
+mod outcome;
+mod probability;
+mod scorer;
+mod scores;
+mod tally;
+mod window;
+
+pub use auc::auc;
+pub use confusion::{ClassCounts, ConfusionMatrix};
+pub use curve::{Curve, CurvePoint};
+pub(crate) use outcome::{Baselines, Guesses, Outcome, check_answered};
+pub use scorer::Scorer;
+pub(crate) use scores::MeanScores;
+pub use scores::Scores;
+pub(crate) use tally::Cumulative;
+pub(crate) use window::Window;
+
+/// `part / whole`, which is undefined for an empty whole.
+fn share(part: u64, whole: u64) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
+}
+
+/// The mean of some terms, which is undefined if there are none.
+fn mean(terms: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = terms.fold((0.0, 0_u64), |(sum, count), term| (sum + term, count + 1));
+    (count > 0).then(|| sum / count as f64)
+}

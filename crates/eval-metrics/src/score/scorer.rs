@@ -1,0 +1,112 @@
+use super::outcome::check_answered;
+use super::{Baselines, ConfusionMatrix, Cumulative, Guesses, Outcome, Scores, Window};
+use stream_core::{Error, Predictions, Rows, Schema};
+
+#[derive(Clone, Debug)]
+enum Span {
+    All(Box<Cumulative>),
+    Latest(Window),
+}
+
+/// Scores predictions that were made elsewhere, over all rows or over the latest.
+///
+/// Every labelled row counts once, whatever its weight.
+#[derive(Clone, Debug)]
+pub struct Scorer {
+    span: Span,
+    pub(crate) baselines: Baselines,
+}
+
+impl Default for Scorer {
+    fn default() -> Self {
+        Self::cumulative()
+    }
+}
+
+impl Scorer {
+    /// Scores all rows, in bounded memory. AUC comes from histograms.
+    pub fn cumulative() -> Self {
+        Self { span: Span::All(Box::default()), baselines: Baselines::default() }
+    }
+
+    /// Scores the latest `rows` labelled rows (at least one). AUC is exact, and
+    /// [`scores`](Self::scores) takes time in proportion to `rows`.
+    pub fn sliding(rows: usize) -> Self {
+        Self { span: Span::Latest(Window::new(rows.max(1))), baselines: Baselines::default() }
+    }
+
+    /// Scores one row. `probabilities` has one entry per class, or is empty.
+    #[inline]
+    pub fn add(
+        &mut self,
+        schema: &Schema,
+        truth: usize,
+        predicted: Option<usize>,
+        probabilities: &[f64],
+    ) -> Result<(), Error> {
+        self.add_against(self.baselines.guesses, schema, truth, predicted, probabilities)?;
+        self.baselines.learn(truth, 1.0);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn add_against(
+        &mut self,
+        guesses: Guesses,
+        schema: &Schema,
+        truth: usize,
+        predicted: Option<usize>,
+        probabilities: &[f64],
+    ) -> Result<(), Error> {
+        let outcome = Outcome::new(truth, predicted, guesses, schema.taxonomy())?;
+        let probabilities = if predicted.is_some() { probabilities } else { &[] };
+        Outcome::check_probabilities(probabilities)?;
+        match &mut self.span {
+            Span::All(all) => all.add(outcome, probabilities),
+            Span::Latest(window) => window.add(outcome, probabilities)?,
+        }
+        Ok(())
+    }
+
+    /// Scores the labelled rows of a block.
+    pub fn add_rows(
+        &mut self,
+        schema: &Schema,
+        rows: Rows<'_>,
+        predictions: &Predictions,
+    ) -> Result<(), Error> {
+        check_answered(rows.len(), predictions.len())?;
+        for (row, (&truth, &predicted)) in
+            rows.classes().iter().zip(predictions.classes()).enumerate()
+        {
+            if let Some(truth) = truth {
+                self.add(schema, truth, predicted, predictions.probabilities(row))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The scores now.
+    pub fn scores(&self) -> Scores {
+        match &self.span {
+            Span::All(all) => all.scores(),
+            Span::Latest(window) => window.scores(),
+        }
+    }
+
+    /// The confusion matrix now.
+    pub fn confusion(&self) -> ConfusionMatrix {
+        match &self.span {
+            Span::All(all) => all.confusion().clone(),
+            Span::Latest(window) => window.summary().1,
+        }
+    }
+
+    /// Forgets the scored rows. The baselines of kappa-T and kappa-M keep what they have learned.
+    pub fn clear(&mut self) {
+        match &mut self.span {
+            Span::All(all) => **all = Cumulative::default(),
+            Span::Latest(window) => window.clear(),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+use super::auc::BinnedAuc;
+use super::probability::Losses;
+use super::{ConfusionMatrix, Outcome, Scores, share};
+
+/// The sums behind every score but AUC.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tally {
+    pub(super) confusion: ConfusionMatrix,
+    pub(super) losses: Losses,
+    no_change_right: u64,
+    majority_right: u64,
+    /// Nodes beyond the one that a flat class counts for: true, predicted and shared.
+    ancestors: Option<[u64; 3]>,
+}
+
+impl Tally {
+    #[inline]
+    pub(super) fn add(&mut self, outcome: Outcome) {
+        self.confusion.add_checked(outcome.truth.into(), outcome.predicted.map(usize::from));
+        self.no_change_right += u64::from(outcome.no_change_right);
+        self.majority_right += u64::from(outcome.majority_right);
+        if let Some(paths) = outcome.paths {
+            let [truth, predicted, shared] = self.ancestors.get_or_insert_default();
+            *truth += u64::from(paths.truth) - 1;
+            *predicted += u64::from(paths.predicted) - u64::from(outcome.predicted.is_some());
+            *shared +=
+                u64::from(paths.shared) - u64::from(outcome.predicted == Some(outcome.truth));
+        }
+    }
+
+    pub(super) fn scores(&self, auc: Option<f64>) -> Scores {
+        let matrix = &self.confusion;
+        let (rows, correct) = (matrix.rows(), matrix.correct());
+        let gain_over = |baseline: u64| {
+            (baseline < rows).then(|| (correct as f64 - baseline as f64) / (rows - baseline) as f64)
+        };
+        let nodes = self.ancestors.map(|[truth, predicted, shared]| {
+            (truth + rows, predicted + rows - matrix.unanswered(), shared + correct)
+        });
+        Scores {
+            scored: rows,
+            unanswered: matrix.unanswered(),
+            accuracy: matrix.accuracy(),
+            kappa: matrix.kappa(),
+            kappa_t: gain_over(self.no_change_right),
+            kappa_m: gain_over(self.majority_right),
+            precision: matrix.precision(),
+            recall: matrix.recall(),
+            specificity: matrix.specificity(),
+            macro_f1: matrix.macro_f1(),
+            weighted_f1: matrix.weighted_f1(),
+            gmean: matrix.gmean(),
+            auc,
+            log_loss: self.losses.log_loss(),
+            calibration_error: self.losses.calibration_error(),
+            hp: nodes.and_then(|(_, predicted, shared)| share(shared, predicted)),
+            hr: nodes.and_then(|(truth, _, shared)| share(shared, truth)),
+            hf: nodes.and_then(|(truth, predicted, shared)| share(2 * shared, truth + predicted)),
+        }
+    }
+}
+
+/// The scores of all rows so far, in memory that does not depend on their number.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cumulative {
+    tally: Tally,
+    auc: BinnedAuc,
+}
+
+impl Cumulative {
+    #[inline]
+    pub(crate) fn add(&mut self, outcome: Outcome, probabilities: &[f64]) {
+        self.tally.add(outcome);
+        if !probabilities.is_empty() {
+            self.tally.losses.add(outcome, probabilities);
+            self.auc.add(outcome.truth.into(), probabilities);
+        }
+    }
+
+    pub(crate) fn scores(&self) -> Scores {
+        self.tally.scores(self.auc.value())
+    }
+
+    pub(crate) fn confusion(&self) -> &ConfusionMatrix {
+        &self.tally.confusion
+    }
+}
