@@ -201,4 +201,36 @@ impl Schema {
         self.revision += 1;
         Ok(())
     }
+
+    /// Makes the additions that turned a copy of this schema into `grown`.
+    ///
+    /// Unlike a clone, it takes no time for the nominal values that both already hold.
+    pub fn follow(&mut self, grown: &Schema) -> Result<(), Error> {
+        let same_start = |own: &Feature, other: &Feature| {
+            let (own_values, last) = (own.values(), own.values().len().checked_sub(1));
+            (own.name == other.name && own.is_nominal() == other.is_nominal())
+                && last.is_none_or(|last| other.values().get(last) == own_values.last())
+        };
+        let related = self.features.len() <= grown.features.len()
+            && self.features.iter().zip(&grown.features).all(|(a, b)| same_start(a, b))
+            && grown.classes().starts_with(self.classes())
+            && grown.taxonomy.links().starts_with(self.taxonomy.links());
+        if !related {
+            let fault = "a schema can only gain features, values and classes, after those it has";
+            return Err(Error::Schema(fault.to_owned()));
+        }
+        for (id, feature) in grown.features.iter().enumerate() {
+            if id == self.features.len() {
+                self.add_feature(&feature.name, feature.is_nominal().then(Names::default))?;
+            }
+            for value in &feature.values()[self.features[id].values().len()..] {
+                self.add_value(id, value)?;
+            }
+        }
+        for class in &grown.classes()[self.classes().len()..] {
+            self.add_class(class)?;
+        }
+        let links = &grown.taxonomy.links()[self.taxonomy.links().len()..];
+        links.iter().try_for_each(|&(class, parent)| self.add_class_parent(class, parent))
+    }
 }

@@ -93,3 +93,22 @@ proptest! {
         prop_assert_eq!(recode::<Schema>(&schema).unwrap(), schema);
     }
 }
+
+#[test]
+fn a_copy_follows_its_original_and_no_stranger() {
+    let mut original = Schema::numeric(1, 1).unwrap();
+    let soil = original.add_nominal("soil").unwrap();
+    original.add_value(soil, "clay").unwrap();
+    let mut copy = original.clone();
+    original.add_value(soil, "peat").unwrap();
+    let bed = original.add_nominal("bed").unwrap();
+    original.add_value(bed, "sand").unwrap();
+    original.add_class_path(&["tree", "ash"]).unwrap();
+
+    let behind = copy.clone();
+    copy.follow(&original).unwrap();
+    assert_eq!(copy, original);
+    assert!(copy.follow(&behind).is_err());
+    assert!(copy.follow(&Schema::numeric(5, 5).unwrap()).is_err());
+    assert_eq!(copy, original);
+}
