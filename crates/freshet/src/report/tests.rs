@@ -1,0 +1,87 @@
+use super::axis::Scale;
+use super::*;
+
+const AWKWARD: &str = "<b>&\"|_x_\\\n";
+
+fn every_chart(name: &str, values: &[f64]) -> Figure {
+    let points = || values.iter().flat_map(|&x| values.iter().map(move |&y| (x, y)));
+    let (first, values) = (values.first().copied().unwrap_or(0.0), || values.iter().copied());
+    let plot = Plot::new(name, name).line(name, points()).points(name, points());
+    let plot = plot.x_rule(first, name).y_rule(first, name);
+    let bars = Bars::new(name, values().map(|_| name)).series(name, values()).rule(first, name);
+    let ranks = RankDiagram::new(values().map(|rank| (name, rank)), first);
+    Figure::new(name)
+        .titled_panel(name, plot.clone())
+        .panel(plot.clone().log_x().log_y())
+        .panel(plot.x_range(first, first).regions([name], vec![vec![0, 7], vec![]]))
+        .panel(bars.clone())
+        .panel(bars.clone().log())
+        .panel(bars.series(name, values()).stacked())
+        .panel(HeatMap::new(name, values().map(|_| name)).row(name, values()))
+        .panel(ranks.clone())
+        .panel(ranks.control(name))
+}
+
+#[test]
+fn any_numbers_give_a_picture_with_finite_coordinates() {
+    let odd = [f64::NAN, f64::INFINITY, f64::MAX, f64::MIN, 1e150, 1e-150, 5e-324, 0.0, -1.0, 1.0];
+    let pairs = odd.iter().flat_map(|&a| odd.iter().map(move |&b| vec![a, b]));
+    for values in pairs.chain([vec![], vec![3.0], vec![1.0, 1.0 + 1e-15], odd.to_vec()]) {
+        let svg = every_chart("a", &values).columns(4).svg();
+        assert!(!svg.contains("NaN") && !svg.contains("inf"), "{values:?}");
+        assert!(svg.ends_with("</svg>\n") && svg.len() < 60_000, "{values:?}");
+    }
+}
+
+#[test]
+fn names_stay_text_in_every_format() {
+    let mut table = Table::new(AWKWARD, [AWKWARD]);
+    table.push([Cell::from(AWKWARD).tone(Tone::Strong)]);
+    let mut page = Page::new(AWKWARD);
+    page.heading(AWKWARD).paragraph(AWKWARD).table(table.clone()).link(AWKWARD, "javascript:x");
+    page.figure(AWKWARD, &every_chart(AWKWARD, &[1.0, 2.0])).paragraph("1. not a list");
+
+    let (html, markdown) = (page.html(), page.markdown());
+    assert!(!html.contains("<b>") && !html.contains("&\"") && !html.contains("javascript:"));
+    assert!(html.contains("<td class=\"strong\">&lt;b&gt;&amp;&quot;|_x_\\ </td>"));
+    assert!(!markdown.contains("<b>") && markdown.contains("\n1\\. not a list"));
+    assert!(markdown.contains(r#"| **&lt;b&gt;&amp;"\|\_x\_\\** |"#));
+    let latex = r#"\textless{}b\textgreater{}\&\texttt{"}\textbar{}\_x\_\textbackslash{}"#;
+    assert_eq!(table.latex().matches(latex).count(), 3);
+}
+
+#[test]
+fn a_long_curve_is_thinned_but_keeps_its_spike() {
+    let curve = |spike: f64| {
+        let points = (0..200_000).map(|i| (f64::from(i), if i == 77_777 { spike } else { 0.0 }));
+        Figure::new("").panel(Plot::new("", "").line("", points).y_range(0.0, 1.0)).svg()
+    };
+    assert!(curve(1.0).len() < 8_000);
+    assert_ne!(curve(1.0), curve(0.0));
+}
+
+#[test]
+fn ticks_are_round() {
+    let ticks = |log, low: f64, high: f64| {
+        let axis = Scale { log, range: None }.fit([low, high].into_iter(), 0.0, 5.0);
+        axis.ticks().into_iter().map(|tick| tick.1).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(ticks(false, 0.0, 0.5), "0 0.1 0.2 0.3 0.4 0.5");
+    assert_eq!(ticks(false, 1000.0, 45_312.0), "10k 20k 30k 40k");
+    assert_eq!(ticks(true, 0.5, 3000.0), "1 10 100 1000");
+}
+
+#[test]
+fn rank_groups_join_methods_within_the_critical_difference() {
+    let ranks = [("C4.5", 3.143), ("+m", 2.0), ("+cf", 2.893), ("+m+cf", 1.964)];
+    assert_eq!(RankDiagram::new(ranks, 1.12).groups(), [(1.964, 2.893), (2.893, 3.143)]);
+    assert_eq!(RankDiagram::new(ranks, 1.0).control("+m").groups(), [(1.0, 3.0)]);
+}
+
+#[test]
+fn tables_align_numbers_and_fill_short_rows() {
+    let mut table = Table::new("", ["name", "score"]);
+    table.push(["a".into(), Cell::number(-0.001, 1)]);
+    table.push(["b".into()]);
+    assert_eq!(table.markdown(), "| name | score |\n| --- | --: |\n| a | 0.0 |\n| b |  |\n");
+}
