@@ -1,1 +1,15 @@
-//! The Hoeffding tree, naive Bayes and two trivial baselines.
+#![doc = include_str!("../README.md")]
+
+mod baselines;
+mod bayes;
+mod leaf;
+mod member;
+mod params;
+mod tree;
+
+pub use baselines::{Majority, MajorityParams, NoChange, NoChangeParams};
+pub use bayes::NaiveBayes;
+pub use member::Member;
+pub use params::{HoeffdingTreeParams, Leaves, NaiveBayesParams};
+pub use stream_core;
+pub use tree::{HoeffdingTree, Visit};

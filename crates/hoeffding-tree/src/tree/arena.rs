@@ -1,0 +1,339 @@
+//! The nodes of a tree, in arrays that keep their memory when the tree is reset.
+
+use crate::leaf::{Leaf, Test};
+use stream_core::support::vec_bytes;
+
+/// What a branch leads to: an inner node's index, a leaf's index with the top bit set, or nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Link(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Target {
+    Inner(usize),
+    Leaf(usize),
+    /// A leaf without any weight, which takes no memory until a row reaches it.
+    Empty,
+    /// No branch: the value had not been seen when its node was made.
+    Absent,
+}
+
+impl Link {
+    const LEAF: u32 = 1 << 31;
+    pub(super) const EMPTY: Self = Self(u32::MAX - 1);
+    pub(super) const ABSENT: Self = Self(u32::MAX);
+
+    pub(super) fn inner(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    pub(super) fn leaf(index: usize) -> Self {
+        Self(index as u32 | Self::LEAF)
+    }
+
+    #[inline]
+    pub(super) fn target(self) -> Target {
+        match self {
+            Self::EMPTY => Target::Empty,
+            Self::ABSENT => Target::Absent,
+            Self(index) if index < Self::LEAF => Target::Inner(index as usize),
+            Self(index) => Target::Leaf((index - Self::LEAF) as usize),
+        }
+    }
+}
+
+/// What a descent reads of an inner node. A binary test takes branch 0 from `low` to `high`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gate {
+    low: f64,
+    high: f64,
+    pub(super) feature: u32,
+    /// Whether there is a branch per value, in [`Fork::fan`].
+    fans: bool,
+    pair: [Link; 2],
+}
+
+/// The rest of an inner node.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Fork {
+    /// The class weights at the time of the split: the vote for a row that has no branch.
+    pub(super) weights: Vec<f64>,
+    fan: Vec<Link>,
+}
+
+/// Where a descent ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    Leaf(u32),
+    /// At this inner node, for want of a value, a branch, or a leaf with any weight.
+    Inner(u32),
+    /// The tree has learned nothing.
+    Nowhere,
+}
+
+/// A vector whose removed items wait, with their memory, to be used again.
+#[derive(Debug, Default)]
+pub(super) struct Pool<T> {
+    items: Vec<T>,
+    live: usize,
+}
+
+impl<T: Default> Pool<T> {
+    /// Appends an item with leftover contents, and returns its index.
+    pub(super) fn revive(&mut self) -> usize {
+        if self.live == self.items.len() {
+            reserve_gently(&mut self.items);
+            self.items.push(T::default());
+        }
+        self.live += 1;
+        self.live - 1
+    }
+
+    /// Keeps the items at the ascending indices `kept`.
+    fn keep(&mut self, kept: &[usize]) {
+        kept.iter().enumerate().for_each(|(new, &old)| self.items.swap(new, old));
+        self.live = kept.len();
+    }
+}
+
+/// Grows by a quarter where `push` would double, to keep the real size near the logical one.
+fn reserve_gently<T>(vector: &mut Vec<T>) {
+    if vector.len() == vector.capacity() {
+        vector.reserve_exact(1 + vector.len() / 4);
+    }
+}
+
+impl<T: Clone> Clone for Pool<T> {
+    fn clone(&self) -> Self {
+        Self { items: self.to_vec(), live: self.live }
+    }
+}
+
+impl<T> std::ops::Deref for Pool<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.items[..self.live]
+    }
+}
+
+impl<T> std::ops::DerefMut for Pool<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items[..self.live]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Arena {
+    pub(super) root: Link,
+    pub(super) gates: Vec<Gate>,
+    pub(super) forks: Pool<Fork>,
+    pub(super) leaves: Pool<Leaf>,
+    /// The index that stands for every nominal value from there on.
+    other: u32,
+}
+
+impl Arena {
+    pub(super) fn new(max_values: usize) -> Self {
+        let (forks, leaves) = Default::default();
+        Self { root: Link::EMPTY, gates: Vec::new(), forks, leaves, other: max_values as u32 }
+    }
+
+    /// Removes every node, keeping their memory unless it exceeds `limit` bytes.
+    pub(super) fn clear(&mut self, limit: usize) {
+        if self.heap_bytes() > limit {
+            *self = Self::new(self.other as usize);
+        }
+        self.root = Link::EMPTY;
+        self.gates.clear();
+        (self.forks.live, self.leaves.live) = (0, 0);
+    }
+
+    /// The branch that a row takes at an inner node; `None` if it lacks the feature.
+    #[inline(always)]
+    pub(super) fn branch(&self, gate: &Gate, values: &[f64]) -> Option<usize> {
+        let x = *values.get(gate.feature as usize).filter(|x| !x.is_nan())?;
+        Some(if gate.fans {
+            (x as u32).min(self.other) as usize
+        } else {
+            usize::from((x < gate.low) | (x > gate.high))
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn links(&self, node: usize) -> &[Link] {
+        let gate = &self.gates[node];
+        if gate.fans { &self.forks[node].fan } else { &gate.pair }
+    }
+
+    #[inline(always)]
+    pub(super) fn link(&self, node: usize, branch: usize) -> Link {
+        self.links(node).get(branch).copied().unwrap_or(Link::ABSENT)
+    }
+
+    /// The inner nodes that a row passes, each with the branch taken.
+    pub(super) fn path(&self, values: &[f64]) -> impl Iterator<Item = (usize, usize)> {
+        let step = move |link: Link| match link.target() {
+            Target::Inner(node) => Some((node, self.branch(&self.gates[node], values)?)),
+            _ => None,
+        };
+        std::iter::successors(step(self.root), move |&(node, branch)| step(self.link(node, branch)))
+    }
+
+    /// Where a row goes from an inner node.
+    #[inline(always)]
+    fn step(&self, node: u32, gate: &Gate, values: &[f64]) -> Link {
+        let x = values.get(gate.feature as usize).copied().unwrap_or(f64::NAN);
+        if x.is_nan() {
+            Link::ABSENT
+        } else if gate.fans {
+            let fan = &self.forks[node as usize].fan;
+            fan.get((x as u32).min(self.other) as usize).copied().unwrap_or(Link::ABSENT)
+        } else {
+            gate.pair[usize::from((x < gate.low) | (x > gate.high))]
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn descend(&self, values: &[f64]) -> Place {
+        let (mut link, mut node) = (self.root, None);
+        while let Some(gate) = self.gates.get(link.0 as usize) {
+            (node, link) = (Some(link.0), self.step(link.0, gate, values));
+        }
+        if link.0 < Link::EMPTY.0 {
+            Place::Leaf(link.0 - Link::LEAF)
+        } else {
+            node.map_or(Place::Nowhere, Place::Inner)
+        }
+    }
+
+    /// Points a branch, or the root if there is no `parent`, at a node.
+    pub(super) fn attach(&mut self, parent: Option<(usize, usize)>, link: Link) {
+        match parent {
+            None => self.root = link,
+            Some((node, branch)) if self.gates[node].fans => {
+                let fan = &mut self.forks[node].fan;
+                fan.resize(fan.len().max(branch + 1), Link::ABSENT);
+                fan[branch] = link;
+            }
+            Some((node, branch)) => self.gates[node].pair[branch] = link,
+        }
+    }
+
+    /// Adds an unattached inner node whose branches are all empty.
+    pub(super) fn add_inner(
+        &mut self,
+        feature: u32,
+        test: Test,
+        branches: usize,
+        weights: &[f64],
+    ) -> usize {
+        let (low, high) = match test {
+            Test::AtMost(threshold) => (f64::NEG_INFINITY, threshold),
+            Test::Equals(value) if value < self.other => (value.into(), value.into()),
+            Test::Equals(value) => (value.into(), f64::INFINITY),
+            Test::Each => (0.0, 0.0),
+        };
+        let fans = test == Test::Each;
+        reserve_gently(&mut self.gates);
+        self.gates.push(Gate { low, high, feature, fans, pair: [Link::EMPTY; 2] });
+        let node = self.forks.revive();
+        let fork = &mut self.forks[node];
+        fork.weights.clear();
+        fork.weights.extend_from_slice(weights);
+        fork.fan.clear();
+        fork.fan.resize(if fans { branches } else { 0 }, Link::EMPTY);
+        node
+    }
+
+    pub(super) fn test(&self, node: usize) -> Test {
+        match self.gates[node] {
+            Gate { fans: true, .. } => Test::Each,
+            Gate { low: f64::NEG_INFINITY, high, .. } => Test::AtMost(high),
+            Gate { low, .. } => Test::Equals(low as u32),
+        }
+    }
+
+    /// Every branch, depth first, starting with the root.
+    pub(super) fn walk(&self) -> impl Iterator<Item = Step> {
+        let mut stack = vec![Step { target: self.root.target(), parent: None, depth: 0 }];
+        std::iter::from_fn(move || {
+            let step = stack.pop()?;
+            if let Target::Inner(node) = step.target {
+                stack.extend(self.links(node).iter().enumerate().rev().map(|(branch, link)| {
+                    Step {
+                        target: link.target(),
+                        parent: Some((node, branch)),
+                        depth: step.depth + 1,
+                    }
+                }));
+            }
+            Some(step)
+        })
+    }
+
+    /// Makes `link` the root and removes what is not below it. `kept` is working memory.
+    pub(super) fn reroot(&mut self, link: Link, kept: &mut [Vec<usize>; 2]) {
+        kept.iter_mut().for_each(Vec::clear);
+        let note = |link: Link, kept: &mut [Vec<usize>; 2]| match link.target() {
+            Target::Inner(node) => kept[0].push(node),
+            Target::Leaf(leaf) => kept[1].push(leaf),
+            Target::Empty | Target::Absent => {}
+        };
+        note(link, kept);
+        let mut next = 0;
+        while let Some(&node) = kept[0].get(next) {
+            self.links(node).iter().for_each(|&link| note(link, kept));
+            next += 1;
+        }
+        kept.iter_mut().for_each(|indices| indices.sort_unstable());
+        let [inner, leaves] = &*kept;
+        let moved = |link: Link| match link.target() {
+            Target::Inner(node) => Link::inner(inner.partition_point(|&other| other < node)),
+            Target::Leaf(leaf) => Link::leaf(leaves.partition_point(|&other| other < leaf)),
+            Target::Empty | Target::Absent => link,
+        };
+        inner.iter().enumerate().for_each(|(new, &old)| self.gates[new] = self.gates[old]);
+        self.gates.truncate(inner.len());
+        self.forks.keep(inner);
+        self.leaves.keep(leaves);
+        for (gate, fork) in self.gates.iter_mut().zip(self.forks.iter_mut()) {
+            gate.pair.iter_mut().chain(&mut fork.fan).for_each(|link| *link = moved(*link));
+        }
+        self.root = moved(link);
+    }
+
+    /// An inner node's size for the memory limit.
+    pub(super) fn inner_bytes(&self, node: usize) -> usize {
+        let Fork { weights, fan } = &self.forks[node];
+        size_of::<Gate>() + size_of::<Fork>() + size_of_val(&weights[..]) + size_of_val(&fan[..])
+    }
+
+    /// The size for the memory limit, which depends on nothing but what has been learned.
+    pub(super) fn logical_bytes(&self) -> usize {
+        let inner: usize = (0..self.gates.len()).map(|node| self.inner_bytes(node)).sum();
+        inner + self.leaves.iter().map(Leaf::logical_bytes).sum::<usize>()
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        let (forks, leaves) = (&self.forks.items, &self.leaves.items);
+        vec_bytes(&self.gates)
+            + vec_bytes(forks)
+            + vec_bytes(leaves)
+            + forks
+                .iter()
+                .map(|fork| vec_bytes(&fork.weights) + vec_bytes(&fork.fan))
+                .sum::<usize>()
+            + leaves.iter().map(Leaf::heap_bytes).sum::<usize>()
+    }
+}
+
+/// One stop of [`Arena::walk`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Step {
+    pub(super) target: Target,
+    /// The inner node above, and which of its branches this is.
+    pub(super) parent: Option<(usize, usize)>,
+    pub(super) depth: usize,
+}

@@ -1,0 +1,209 @@
+//! One row at its leaf: voting and learning with a single descent.
+
+use super::HoeffdingTree;
+use super::arena::{Place, Target};
+use crate::Leaves;
+use crate::leaf::{Leaf, MAX_WEIGHT, add_shares};
+use stats_incremental::kernels::fearless_simd::Simd;
+use stats_incremental::kernels::with_simd;
+use stream_core::support::argmax;
+
+/// A row that has been taken to its leaf by [`Member::visit`](crate::Member::visit).
+///
+/// The methods may be called in any order and share their work. After [`learn`](Self::learn), the
+/// others answer for the tree as it then is.
+#[derive(Debug)]
+pub struct Visit<'a> {
+    tree: &'a mut HoeffdingTree,
+    values: &'a [f64],
+    place: Place,
+    /// Whether the tree's scratch row holds this row in the layout of its leaf.
+    gathered: bool,
+    /// The answer of naive Bayes, once the scratch row holds its scores.
+    scored: Option<Option<usize>>,
+}
+
+/// Where a row's vote comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Source {
+    Bayes { leaf: usize, class: usize },
+    Leaf(usize),
+    Inner(usize),
+    Abstain,
+}
+
+impl HoeffdingTree {
+    /// Whether a leaf would vote with naive Bayes.
+    #[inline(always)]
+    pub(super) fn trusts_bayes(&self, leaf: &Leaf) -> bool {
+        leaf.is_open() & (self.params.leaves != Leaves::Majority) & (leaf.bayes_lead >= 0.0)
+    }
+}
+
+impl<'a> Visit<'a> {
+    #[inline(always)]
+    pub(super) fn new(tree: &'a mut HoeffdingTree, values: &'a [f64]) -> Self {
+        let place = tree.arena.descend(values);
+        Self::at(tree, values, place)
+    }
+
+    #[inline(always)]
+    pub(super) fn at(tree: &'a mut HoeffdingTree, values: &'a [f64], place: Place) -> Self {
+        Self { tree, values, place, gathered: false, scored: None }
+    }
+
+    /// The class with the highest vote, the lowest on ties. `None` is an abstention: the member has
+    /// learned nothing or, with `quirks`, MOA's vote would be all zeros.
+    pub fn label(&mut self) -> Option<usize> {
+        with_simd!(simd => self.label_with(simd))
+    }
+
+    /// Adds `weight` times the probability of each class to `votes`, which is indexed by class, and
+    /// returns the [`label`](Self::label). An abstention adds nothing.
+    pub fn add_vote(&mut self, weight: f64, votes: &mut [f64]) -> Option<usize> {
+        with_simd!(simd => self.add_vote_with(simd, weight, votes))
+    }
+
+    /// Learns the row. It does nothing if the weight is not positive or the class is not in the
+    /// schema. A weight above 1e22 counts as that much.
+    pub fn learn(&mut self, class: usize, weight: f64) {
+        with_simd!(simd => self.learn_with(simd, class, weight))
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&mut self, simd: S, leaf: usize) {
+        if !self.gathered {
+            let tree = &mut *self.tree;
+            tree.arena.leaves[leaf].gather(simd, self.values, &tree.params, &mut tree.row);
+            self.gathered = true;
+        }
+    }
+
+    #[inline(always)]
+    fn bayes<S: Simd>(&mut self, simd: S, leaf: usize) -> Option<usize> {
+        if let Some(class) = self.scored {
+            return class;
+        }
+        self.gather(simd, leaf);
+        let tree = &mut *self.tree;
+        *self.scored.insert(tree.arena.leaves[leaf].score(simd, &tree.params, &mut tree.row))
+    }
+
+    #[inline(always)]
+    pub(super) fn source<S: Simd>(&mut self, simd: S) -> Source {
+        match self.place {
+            Place::Leaf(leaf) => {
+                let leaf = leaf as usize;
+                if !self.tree.trusts_bayes(&self.tree.arena.leaves[leaf]) {
+                    return Source::Leaf(leaf);
+                }
+                match self.bayes(simd, leaf) {
+                    Some(class) => Source::Bayes { leaf, class },
+                    None if self.tree.params.quirks => Source::Abstain,
+                    None => Source::Leaf(leaf),
+                }
+            }
+            Place::Inner(node) => self.tree.source_without_leaf(node as usize, self.values),
+            Place::Nowhere => Source::Abstain,
+        }
+    }
+
+    #[inline(always)]
+    fn class_from(&self, source: Source) -> Option<usize> {
+        match source {
+            Source::Bayes { class, .. } => Some(class),
+            Source::Leaf(leaf) => Some(self.tree.arena.leaves[leaf].majority()),
+            Source::Inner(node) => argmax(&self.tree.arena.forks[node].weights),
+            Source::Abstain => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn label_with<S: Simd>(&mut self, simd: S) -> Option<usize> {
+        let source = self.source(simd);
+        self.class_from(source)
+    }
+
+    #[inline(always)]
+    pub(super) fn add_vote_with<S: Simd>(
+        &mut self,
+        simd: S,
+        weight: f64,
+        votes: &mut [f64],
+    ) -> Option<usize> {
+        let source = self.source(simd);
+        let HoeffdingTree { arena, row, .. } = &mut *self.tree;
+        match source {
+            Source::Bayes { leaf, .. } => {
+                arena.leaves[leaf].add_posterior(simd, row, weight, votes)
+            }
+            Source::Leaf(leaf) => add_shares(arena.leaves[leaf].weights(), weight, votes),
+            Source::Inner(node) => add_shares(&arena.forks[node].weights, weight, votes),
+            Source::Abstain => {}
+        }
+        self.class_from(source)
+    }
+
+    #[inline(always)]
+    pub(super) fn learn_with<S: Simd>(&mut self, simd: S, class: usize, weight: f64) {
+        if !(weight > 0.0 && class < self.tree.shape.classes()) {
+            return;
+        }
+        let weight = if weight < MAX_WEIGHT { weight } else { MAX_WEIGHT };
+        let index = match self.place {
+            Place::Leaf(index) => index as usize,
+            _ => {
+                let Some(index) = self.tree.sprout(self.values, class) else { return };
+                self.place = Place::Leaf(index as u32);
+                index
+            }
+        };
+
+        if self.tree.params.leaves == Leaves::Adaptive && self.tree.arena.leaves[index].is_open() {
+            let bayes = self.bayes(simd, index);
+            let leaf = &mut self.tree.arena.leaves[index];
+            let bayes = bayes.unwrap_or(if self.tree.params.quirks { 0 } else { leaf.majority() });
+            let lead = i32::from(bayes == class) - i32::from(leaf.majority() == class);
+            leaf.bayes_lead += f64::from(lead) * weight;
+        }
+        self.scored = None;
+
+        let mut slot = self.tree.arena.leaves[index].slot(class);
+        if slot.is_none() {
+            self.tree.make_room(index, class);
+            slot = self.tree.arena.leaves[index].slot(class);
+            if class >= self.tree.arena.leaves[index].weights().len() {
+                return;
+            }
+        }
+        self.tree.arena.leaves[index].count(class, weight);
+        if let Some(slot) = slot {
+            loop {
+                self.gather(simd, index);
+                if !(self.tree.row.has_new_value && self.tree.widen(index)) {
+                    break;
+                }
+                self.gathered = false;
+            }
+            let tree = &mut *self.tree;
+            tree.arena.leaves[index].update(simd, slot, weight, &tree.params, &tree.row);
+        }
+
+        if self.tree.arena.leaves[index].pending >= self.tree.params.grace {
+            if self.tree.attempt_split(index, self.values) {
+                self.place = self.tree.arena.descend(self.values);
+            }
+            self.gathered = false;
+        }
+    }
+}
+
+impl HoeffdingTree {
+    /// The vote of a row that stopped at an inner node.
+    #[cold]
+    fn source_without_leaf(&self, node: usize, values: &[f64]) -> Source {
+        let branch = self.arena.branch(&self.arena.gates[node], values);
+        let empty = branch.is_some_and(|b| self.arena.link(node, b).target() == Target::Empty);
+        if empty && self.params.quirks { Source::Abstain } else { Source::Inner(node) }
+    }
+}

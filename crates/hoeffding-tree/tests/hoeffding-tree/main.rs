@@ -1,0 +1,3 @@
+//! Tests of the tree, naive Bayes and the baselines through their public interface.
+
+mod battery;
