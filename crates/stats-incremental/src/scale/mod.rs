@@ -1,0 +1,123 @@
+mod column;
+mod power;
+mod scaled;
+
+use column::Column;
+pub use power::YeoJohnson;
+pub use scaled::Scaled;
+use serde::{Deserialize, Serialize};
+use stream_core::params::ParamValue;
+use stream_core::support::{ensure_state, vec_bytes};
+use stream_core::{Error, Schema, Shape};
+
+stream_core::choice! {
+    /// How a [`Scaler`] treats each numeric feature.
+    pub enum Scaling {
+        /// From 0 at the least value so far to 1 at the greatest.
+        MinMax = "min-max",
+        /// Standard deviations from the mean so far.
+        Standard = "standard",
+        /// Standardised, made more nearly normal by a power transform, and standardised again.
+        YeoJohnson = "yeo-johnson",
+    }
+}
+
+/// Scales numeric features by the rows seen so far, never by later ones.
+///
+/// A value is scaled among the earlier values of its feature and itself, so the first row, and a
+/// constant feature, give 0. Nominal features and missing values pass through unchanged.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "SavedScaler", into = "SavedScaler")]
+pub struct Scaler {
+    scaling: Scaling,
+    shape: Shape,
+    columns: Vec<Column>,
+}
+
+impl Scaler {
+    /// No scaled value lies farther than this from 0.
+    pub const BOUND: f64 = 10.0;
+
+    /// A scaler that has seen no rows of `schema`.
+    pub fn new(schema: &Schema, scaling: Scaling) -> Self {
+        let mut scaler = Self { scaling, shape: Shape::of(schema), columns: Vec::new() };
+        scaler.add_columns();
+        scaler
+    }
+
+    /// How it scales.
+    pub fn scaling(&self) -> Scaling {
+        self.scaling
+    }
+
+    /// Follows a schema that grew.
+    pub fn grow(&mut self, schema: &Schema) -> Result<(), Error> {
+        self.shape.grow(schema)?;
+        self.add_columns();
+        Ok(())
+    }
+
+    fn add_columns(&mut self) {
+        let column = |feature| match self.shape.cardinality(feature) {
+            Some(_) => Column::Nominal,
+            None => Column::new(self.scaling),
+        };
+        self.columns.extend((self.columns.len()..self.shape.features()).map(column));
+    }
+
+    /// Overwrites `out` with the scaled row. The scaler does not change.
+    pub fn transform(&self, values: &[f64], out: &mut Vec<f64>) -> Result<(), Error> {
+        self.shape.check_values(values)?;
+        self.scale(values, out);
+        Ok(())
+    }
+
+    /// Counts a row.
+    pub fn learn(&mut self, values: &[f64]) -> Result<(), Error> {
+        self.shape.check_values(values)?;
+        self.add(values);
+        Ok(())
+    }
+
+    /// Bytes held on the heap.
+    pub fn heap_bytes(&self) -> usize {
+        let within: usize = self.columns.iter().map(Column::heap_bytes).sum();
+        within + vec_bytes(&self.columns) + self.shape.heap_bytes()
+    }
+
+    fn scale(&self, values: &[f64], out: &mut Vec<f64>) {
+        out.clear();
+        out.extend(self.columns.iter().zip(values).map(|(column, &value)| column.scale(value)));
+    }
+
+    fn add(&mut self, values: &[f64]) {
+        self.columns.iter_mut().zip(values).for_each(|(column, &value)| column.add(value));
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedScaler {
+    scaling: String,
+    shape: Shape,
+    columns: Vec<Column>,
+}
+
+impl From<Scaler> for SavedScaler {
+    fn from(Scaler { scaling, shape, columns }: Scaler) -> Self {
+        Self { scaling: scaling.show(), shape, columns }
+    }
+}
+
+impl TryFrom<SavedScaler> for Scaler {
+    type Error = Error;
+
+    fn try_from(SavedScaler { scaling, shape, columns }: SavedScaler) -> Result<Self, Error> {
+        let scaling = Scaling::parse(&scaling)
+            .ok_or_else(|| Error::State("the kind of scaler is unknown".into()))?;
+        let kind = |feature| shape.cardinality(feature).is_none().then_some(scaling);
+        let sound = columns.len() == shape.features()
+            && columns.iter().enumerate().all(|(feature, column)| column.is_sound(kind(feature)));
+        ensure_state(sound, "the scaler does not fit its features")?;
+        Ok(Self { scaling, shape, columns })
+    }
+}

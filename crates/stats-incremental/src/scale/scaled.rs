@@ -1,0 +1,204 @@
+use super::{Scaler, Scaling};
+use stream_core::params::ParamValue;
+use stream_core::support::vec_bytes;
+use stream_core::{
+    Batch, Classifier, DriftEvent, Error, Explanation, Instance, Predictions, Rows, Schema,
+};
+
+/// The most values that are scaled ahead of the model, which bounds the working memory.
+const BLOCK_VALUES: usize = 1 << 16;
+
+/// A classifier that sees its rows through a [`Scaler`].
+///
+/// The scaler counts each row that the model learns, once whatever its weight, and no other. To
+/// save the pair, save [`scaler`](Self::scaler) and [`model`](Self::model), and join them again
+/// with [`from_parts`](Self::from_parts).
+#[derive(Clone, Debug)]
+pub struct Scaled<C: ?Sized> {
+    front: Front,
+    model: Box<C>,
+}
+
+/// All that does not depend on the type of the model.
+#[derive(Clone, Debug)]
+struct Front {
+    scaler: Scaler,
+    row: Vec<f64>,
+    block: Batch,
+    /// The classes that the model has accepted. It may refuse any other, and a refused row must
+    /// not reach the scaler, so the first row of a class is never part of a block.
+    accepted: Vec<bool>,
+}
+
+impl Front {
+    /// Scales and counts the leading rows that the model is sure to accept, and says how many.
+    fn fill(&mut self, rows: Rows<'_>, learn: bool) -> Result<usize, Error> {
+        self.block.clear();
+        for row in rows.iter().take((BLOCK_VALUES / rows.width().max(1)).max(1)) {
+            let lesson = row.lesson().filter(|_| learn);
+            if lesson.is_some_and(|class| self.accepted.get(class) != Some(&true)) {
+                break;
+            }
+            self.scaler.scale(row.values, &mut self.row);
+            self.block.push(row.with_values(&self.row))?;
+            if lesson.is_some() {
+                self.scaler.add(row.values);
+            }
+        }
+        Ok(self.block.len())
+    }
+
+    fn note(&self, mut explanation: Explanation) -> Explanation {
+        let scaling = self.scaler.scaling.show();
+        explanation.summary += &format!(" Numbers are in scaled units ({scaling}).");
+        explanation
+    }
+}
+
+impl<C: Classifier> Scaled<C> {
+    /// Puts a new scaler in front of a model for `schema`.
+    pub fn new(schema: &Schema, scaling: Scaling, model: C) -> Self {
+        Self::join(schema, Scaler::new(schema, scaling), Box::new(model))
+    }
+}
+
+impl<C: Classifier + ?Sized> Scaled<C> {
+    /// Joins a scaler, new or loaded, to a boxed model. `schema` is theirs, or has grown from it.
+    pub fn from_parts(
+        schema: &Schema,
+        mut scaler: Scaler,
+        mut model: Box<C>,
+    ) -> Result<Self, Error> {
+        scaler.grow(schema)?;
+        model.grow(schema)?;
+        Ok(Self::join(schema, scaler, model))
+    }
+
+    fn join(schema: &Schema, scaler: Scaler, model: Box<C>) -> Self {
+        let (row, block, accepted) = (Vec::new(), Batch::new(schema), Vec::new());
+        Self { front: Front { scaler, row, block, accepted }, model }
+    }
+
+    /// The scaler.
+    pub fn scaler(&self) -> &Scaler {
+        &self.front.scaler
+    }
+
+    /// The model, which knows only scaled rows.
+    pub fn model(&self) -> &C {
+        &self.model
+    }
+
+    /// Takes the pair apart.
+    pub fn into_parts(self) -> (Scaler, Box<C>) {
+        (self.front.scaler, self.model)
+    }
+
+    /// Learns rows block by block, and first tests them if there is somewhere to put the answers.
+    fn run(&mut self, mut rows: Rows<'_>, mut out: Option<&mut Predictions>) -> Result<(), Error> {
+        self.front.scaler.shape.check_rows(rows)?;
+        while let Some(first) = rows.get(0) {
+            let taken = self.front.fill(rows, true)?;
+            match (taken, out.as_deref_mut()) {
+                (0, None) => self.learn(first)?,
+                (0, Some(out)) => {
+                    out.ask(self, first.values)?;
+                    self.learn(first)?;
+                }
+                (_, None) => self.model.learn_batch(self.front.block.rows())?,
+                (_, Some(out)) => self.model.test_then_train(self.front.block.rows(), out)?,
+            }
+            rows = rows.slice(taken.max(1)..);
+        }
+        Ok(())
+    }
+}
+
+impl<C: Classifier + ?Sized> Classifier for Scaled<C> {
+    fn grow(&mut self, schema: &Schema) -> Result<(), Error> {
+        self.model.grow(schema)?;
+        self.front.scaler.grow(schema)?;
+        self.front.block.clear();
+        self.front.block.grow(schema)
+    }
+
+    fn learn(&mut self, row: Instance<'_>) -> Result<(), Error> {
+        let Front { scaler, row: scaled, accepted, .. } = &mut self.front;
+        scaler.shape.check(row)?;
+        scaler.scale(row.values, scaled);
+        self.model.learn(row.with_values(scaled))?;
+        if let Some(class) = row.lesson() {
+            scaler.add(row.values);
+            accepted.resize(accepted.len().max(class + 1), false);
+            accepted[class] = true;
+        }
+        Ok(())
+    }
+
+    fn predict(&mut self, values: &[f64]) -> Result<Option<usize>, Error> {
+        self.front.scaler.transform(values, &mut self.front.row)?;
+        self.model.predict(&self.front.row)
+    }
+
+    fn probabilities(
+        &mut self,
+        values: &[f64],
+        out: &mut Vec<f64>,
+    ) -> Result<Option<usize>, Error> {
+        self.front.scaler.transform(values, &mut self.front.row)?;
+        self.model.probabilities(&self.front.row, out)
+    }
+
+    fn size_bytes(&self) -> usize {
+        let Front { scaler, row, block, accepted } = &self.front;
+        let front = scaler.heap_bytes() + vec_bytes(row) + block.heap_bytes() + vec_bytes(accepted);
+        size_of::<Self>() + front + self.model.size_bytes()
+    }
+
+    fn test_then_train(&mut self, rows: Rows<'_>, out: &mut Predictions) -> Result<(), Error> {
+        self.run(rows, Some(out))
+    }
+
+    fn predict_batch(&mut self, mut rows: Rows<'_>, out: &mut Predictions) -> Result<(), Error> {
+        self.front.scaler.shape.check_rows(rows)?;
+        while !rows.is_empty() {
+            rows = rows.slice(self.front.fill(rows, false)?..);
+            self.model.predict_batch(self.front.block.rows(), out)?;
+        }
+        Ok(())
+    }
+
+    fn learn_batch(&mut self, rows: Rows<'_>) -> Result<(), Error> {
+        self.run(rows, None)
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        self.model.flush()
+    }
+
+    fn set_threads(&mut self, threads: usize) {
+        self.model.set_threads(threads);
+    }
+
+    fn measurements(&self) -> Vec<(&'static str, f64)> {
+        self.model.measurements()
+    }
+
+    fn drift_events(&self) -> &[DriftEvent] {
+        self.model.drift_events()
+    }
+
+    fn explain(&self, schema: &Schema) -> Option<Explanation> {
+        self.model.explain(schema).map(|explanation| self.front.note(explanation))
+    }
+
+    fn explain_row(
+        &mut self,
+        schema: &Schema,
+        values: &[f64],
+    ) -> Result<Option<Explanation>, Error> {
+        self.front.scaler.transform(values, &mut self.front.row)?;
+        let explanation = self.model.explain_row(schema, &self.front.row)?;
+        Ok(explanation.map(|explanation| self.front.note(explanation)))
+    }
+}
