@@ -4,12 +4,16 @@ mod chunk;
 mod drift_log;
 mod shares;
 mod votes;
+#[cfg(feature = "threads")]
+mod workers;
 
 use crate::Error;
 pub use chunk::{ChunkBuffer, test_then_train_by_chunk};
 pub use drift_log::DriftLog;
 pub use shares::ClassShares;
 pub use votes::{argmax, normalise, softmax};
+#[cfg(feature = "threads")]
+pub use workers::Workers;
 
 /// The heap bytes behind a vector, spare capacity included.
 #[inline]
