@@ -21,6 +21,11 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// A name without settings.
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), settings: Vec::new() }
+    }
+
     /// The part before the colon.
     pub fn name(&self) -> &str {
         &self.name

@@ -202,10 +202,8 @@ impl Schema {
         Ok(())
     }
 
-    /// Makes the additions that turned a copy of this schema into `grown`.
-    ///
-    /// Unlike a clone, it takes no time for the nominal values that both already hold.
-    pub fn follow(&mut self, grown: &Schema) -> Result<(), Error> {
+    /// Checks that `grown` is this schema, or this schema with additions.
+    pub fn check_grown(&self, grown: &Schema) -> Result<(), Error> {
         let same_start = |own: &Feature, other: &Feature| {
             let (own_values, last) = (own.values(), own.values().len().checked_sub(1));
             (own.name == other.name && own.is_nominal() == other.is_nominal())
@@ -219,6 +217,14 @@ impl Schema {
             let fault = "a schema can only gain features, values and classes, after those it has";
             return Err(Error::Schema(fault.to_owned()));
         }
+        Ok(())
+    }
+
+    /// Makes the additions that turned a copy of this schema into `grown`.
+    ///
+    /// Unlike a clone, it takes no time for the nominal values that both already hold.
+    pub fn follow(&mut self, grown: &Schema) -> Result<(), Error> {
+        self.check_grown(grown)?;
         for (id, feature) in grown.features.iter().enumerate() {
             if id == self.features.len() {
                 self.add_feature(&feature.name, feature.is_nominal().then(Names::default))?;
