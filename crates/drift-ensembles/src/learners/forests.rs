@@ -1,0 +1,74 @@
+//! The two forests with standby trees.
+
+use crate::methods::standby::{Settings, Standby};
+use crate::parts::{Bootstrap, tree_params};
+
+learner! {
+    /// The adaptive random forest (`arf`): each leaf works with a few random features, and a tree
+    /// whose error rises gives way to one grown since the first warning.
+    AdaptiveRandomForest(AdaptiveRandomForestParams) = "arf" {
+        /// How many trees vote.
+        members: usize = 10 => 1..=1000;
+        /// The share of the f features that each leaf draws; `none` for √f + 1 of them.
+        feature_share: Option<f64> = None => 0.0..=1.0;
+        /// The mean of the Poisson weight with which a tree learns each row (λ).
+        lambda: f64 = 6.0 => 0.01..=100.0;
+        /// ADWIN's δ for starting a standby tree.
+        warning: f64 = 1e-4 => 1e-300..=1.0;
+        /// ADWIN's δ for replacing a member. The smaller it is, the later a drift is noticed.
+        drift: f64 = 1e-5 => 1e-300..=1.0;
+        /// The weight that a leaf learns between attempts to split.
+        grace: f64 = 50.0 => 1.0..=1e18;
+        /// The accepted chance that a tree splits on the wrong feature.
+        delta: f64 = 0.01 => 1e-300..=1.0;
+        /// Seeds the random draws.
+        seed: u64 = 1;
+    }
+    /// Imitates MOA: a vote that nobody takes part in goes to the first class.
+    quirks;
+    Standby = |p| Settings {
+        members: p.members,
+        tree: tree_params(p.grace, p.delta, p.memory_mb, 2 * p.members, p.quirks),
+        bootstrap: Bootstrap::new(p.lambda),
+        patches: false,
+        share: p.feature_share,
+        warning: p.warning,
+        drift: p.drift,
+        seed: p.seed,
+    }
+}
+
+learner! {
+    /// Streaming random patches (`srp`): like [`AdaptiveRandomForest`], but each whole tree keeps
+    /// to one random subset of the features.
+    StreamingRandomPatches(StreamingRandomPatchesParams) = "srp" {
+        /// How many trees vote.
+        members: usize = 10 => 1..=1000;
+        /// The share of the features that each tree sees. It sees at least two.
+        feature_share: f64 = 0.6 => 0.0..=1.0;
+        /// The mean of the Poisson weight with which a tree learns each row (λ).
+        lambda: f64 = 6.0 => 0.01..=100.0;
+        /// ADWIN's δ for starting a standby tree.
+        warning: f64 = 1e-4 => 1e-300..=1.0;
+        /// ADWIN's δ for replacing a member. The smaller it is, the later a drift is noticed.
+        drift: f64 = 1e-5 => 1e-300..=1.0;
+        /// The weight that a leaf learns between attempts to split.
+        grace: f64 = 50.0 => 1.0..=1e18;
+        /// The accepted chance that a tree splits on the wrong feature.
+        delta: f64 = 0.01 => 1e-300..=1.0;
+        /// Seeds the random draws.
+        seed: u64 = 1;
+    }
+    /// Imitates MOA: a vote that nobody takes part in goes to the first class.
+    quirks;
+    Standby = |p| Settings {
+        members: p.members,
+        tree: tree_params(p.grace, p.delta, p.memory_mb, 2 * p.members, p.quirks),
+        bootstrap: Bootstrap::new(p.lambda),
+        patches: true,
+        share: Some(p.feature_share),
+        warning: p.warning,
+        drift: p.drift,
+        seed: p.seed,
+    }
+}
