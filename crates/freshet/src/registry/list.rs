@@ -19,6 +19,12 @@ pub(super) const LEARNERS: &[Info] = &[
     // KUE.
 
     // Ensembles for drifting streams.
+    Info::of::<drift_ensembles::AdaptiveRandomForest>("Adaptive random forest: trees on random features, replaced on drift"),
+    Info::of::<drift_ensembles::StreamingRandomPatches>("Streaming random patches: each tree on its own subset of features"),
+    Info::of::<drift_ensembles::LeveragingBagging>("Leveraging bagging: heavy resampling, and the worst tree replaced on drift"),
+    Info::of::<drift_ensembles::OnlineBagging>("Online bagging of trees"),
+    Info::of::<drift_ensembles::AdwinBagging>("Online bagging, with the worst tree replaced on drift"),
+    Info::of::<drift_ensembles::AdaptiveSizeBagging>("Online bagging of trees with doubling size limits"),
 
     // OCEIS and the other learners for imbalanced streams.
 ];
