@@ -1,4 +1,5 @@
 use super::printable;
+use crate::Schema;
 use serde::Serialize;
 use std::fmt;
 
@@ -80,6 +81,18 @@ impl Table {
             columns: columns.into_iter().map(Into::into).collect(),
             rows: Vec::new(),
         }
+    }
+
+    /// The classes that have any probability, the likeliest first.
+    pub fn probabilities(schema: &Schema, probabilities: &[f64]) -> Self {
+        let mut ranked: Vec<_> =
+            probabilities.iter().enumerate().filter(|(_, p)| **p > 0.0).collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(a.1));
+        let mut table = Self::new("Probabilities", ["class", "probability"]);
+        for (class, &probability) in ranked {
+            table.push([schema.class_name(class).into(), probability.into()]);
+        }
+        table
     }
 
     /// Appends a row.

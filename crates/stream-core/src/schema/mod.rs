@@ -89,6 +89,17 @@ impl Schema {
         self.classes.id(name)
     }
 
+    /// The name of a class, or its id if the schema has no such class.
+    pub fn class_name(&self, class: usize) -> String {
+        self.classes().get(class).cloned().unwrap_or_else(|| class.to_string())
+    }
+
+    /// The name of a feature, or `feature N` if the schema has no such feature.
+    pub fn feature_name(&self, feature: usize) -> String {
+        let name = self.features().get(feature).map(|feature| feature.name().to_owned());
+        name.unwrap_or_else(|| format!("feature {feature}"))
+    }
+
     /// How the classes lie under one another. Without a hierarchy, every class is at the top.
     pub fn taxonomy(&self) -> &Taxonomy {
         &self.taxonomy
