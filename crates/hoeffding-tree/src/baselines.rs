@@ -15,11 +15,6 @@ stream_core::params! {
     pub struct NoChangeParams {}
 }
 
-/// The name of a class, or its id if `schema` is not the model's.
-pub(crate) fn class_name(schema: &Schema, class: usize) -> String {
-    schema.classes().get(class).cloned().unwrap_or_else(|| class.to_string())
-}
-
 /// The summary of a model that has learned nothing.
 pub(crate) const UNTRAINED: &str = "No labelled row has been learned yet.";
 
@@ -94,7 +89,7 @@ impl Classifier for Majority {
 
     fn explain(&self, schema: &Schema) -> Option<Explanation> {
         let Some(class) = self.shares.predict() else { return Some(Explanation::new(UNTRAINED)) };
-        let summary = format!("Predicts the most frequent class, {}.", class_name(schema, class));
+        let summary = format!("Predicts the most frequent class, {}.", schema.class_name(class));
         Some(Explanation::new(summary).with_table(share_table(schema, self.shares.weights())))
     }
 
@@ -132,7 +127,7 @@ pub(crate) fn share_table(schema: &Schema, weights: &[f64]) -> Table {
     let total: f64 = weights.iter().sum();
     let mut table = Table::new("Classes", ["class", "weight", "share"]);
     for (class, &weight) in weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0) {
-        table.push([class_name(schema, class).into(), weight.into(), (weight / total).into()]);
+        table.push([schema.class_name(class).into(), weight.into(), (weight / total).into()]);
     }
     table
 }
@@ -211,7 +206,7 @@ impl Classifier for NoChange {
 
     fn explain(&self, schema: &Schema) -> Option<Explanation> {
         Some(Explanation::new(match self.last {
-            Some(class) => format!("Repeats the last label, {}.", class_name(schema, class)),
+            Some(class) => format!("Repeats the last label, {}.", schema.class_name(class)),
             None => UNTRAINED.to_owned(),
         }))
     }

@@ -1,17 +1,12 @@
 //! Class statistics, and the evidence that they give for one row, as tables.
 
 use super::NaiveBayes;
-use crate::baselines::{UNTRAINED, class_name, share_table};
+use crate::baselines::{UNTRAINED, share_table};
 use crate::leaf::{Counts, Gaussian, SavedClass, SavedLeaf};
 use crate::{HoeffdingTreeParams, Member};
 use stream_core::explanation::{Cell, Table};
 use stream_core::support::argmax;
 use stream_core::{Classifier, Error, Explanation, Learner, Schema, Shape};
-
-pub(crate) fn feature_name(schema: &Schema, feature: usize) -> String {
-    let name = schema.features().get(feature).map(|feature| feature.name().to_owned());
-    name.unwrap_or_else(|| format!("feature {feature}"))
-}
 
 /// The name of a nominal value. From `max_values` on they share one.
 pub(crate) fn value_name(
@@ -25,17 +20,6 @@ pub(crate) fn value_name(
     }
     let name = schema.features().get(feature).and_then(|feature| feature.values().get(value));
     name.cloned().unwrap_or_else(|| value.to_string())
-}
-
-/// The classes that have any probability, the likeliest first.
-pub(crate) fn probability_table(schema: &Schema, probabilities: &[f64]) -> Table {
-    let mut ranked: Vec<_> = probabilities.iter().enumerate().filter(|(_, p)| **p > 0.0).collect();
-    ranked.sort_by(|a, b| b.1.total_cmp(a.1));
-    let mut table = Table::new("Probabilities", ["class", "probability"]);
-    for (class, &probability) in ranked {
-        table.push([class_name(schema, class).into(), probability.into()]);
-    }
-    table
 }
 
 /// Each feature of a leaf, with whether it is nominal and its place among those of its kind.
@@ -84,7 +68,7 @@ pub(crate) fn evidence_table(
     values: &[f64],
 ) -> Table {
     let classes = by_class(leaf);
-    let names = classes.iter().map(|class| class_name(schema, class.class));
+    let names = classes.iter().map(|class| schema.class_name(class.class));
     let columns = ["feature".to_owned(), "value".to_owned()].into_iter().chain(names);
     let mut table = Table::new("Likelihood of each value under each class", columns);
     let total: f64 = leaf.class_weights.iter().sum();
@@ -101,7 +85,7 @@ pub(crate) fn evidence_table(
             true => chance(&class.nominal[place], index).into(),
             false => density(&class.numeric[place], x, params.min_variance).into(),
         });
-        table.push([feature_name(schema, feature).into(), value].into_iter().chain(factors));
+        table.push([schema.feature_name(feature).into(), value].into_iter().chain(factors));
     }
     table
 }
@@ -116,7 +100,7 @@ impl NaiveBayes {
         let classes = by_class(&leaf);
         for (feature, is_nominal, place) in places(&leaf, self.shape()) {
             for class in &classes {
-                let names = [feature_name(schema, feature), class_name(schema, class.class)];
+                let names = [schema.feature_name(feature), schema.class_name(class.class)];
                 let names = names.into_iter().map(Cell::from);
                 if is_nominal {
                     let Counts { total, weights } = &class.nominal[place];
@@ -149,8 +133,8 @@ impl NaiveBayes {
         let (Some(class), Some(leaf)) = (class, self.tree.only_leaf()) else {
             return Ok(Explanation::new(UNTRAINED));
         };
-        Ok(Explanation::new(format!("Predicts {}.", class_name(schema, class)))
-            .with_table(probability_table(schema, &probabilities))
+        Ok(Explanation::new(format!("Predicts {}.", schema.class_name(class)))
+            .with_table(Table::probabilities(schema, &probabilities))
             .with_table(evidence_table(schema, self.shape(), self.tree.params(), &leaf, values)))
     }
 }

@@ -4,11 +4,11 @@ use super::HoeffdingTree;
 use super::arena::Target;
 use super::visit::Source;
 use crate::Member;
-use crate::baselines::{UNTRAINED, class_name};
-use crate::bayes::explain::{evidence_table, feature_name, probability_table, value_name};
+use crate::baselines::UNTRAINED;
+use crate::bayes::explain::{evidence_table, value_name};
 use crate::leaf::Test;
 use stats_incremental::kernels::with_simd;
-use stream_core::explanation::TreeView;
+use stream_core::explanation::{Table, TreeView};
 use stream_core::{Classifier, Error, Explanation, Schema};
 
 impl HoeffdingTree {
@@ -62,14 +62,14 @@ impl HoeffdingTree {
             Source::Leaf(_) => "as the majority class of its leaf".to_owned(),
             Source::Inner(node) => format!(
                 "as the majority class before the split on {}, whose value is missing or new",
-                feature_name(schema, self.arena.gates[node].feature as usize)
+                schema.feature_name(self.arena.gates[node].feature as usize)
             ),
             Source::Abstain => "as the first class, since its leaf has no vote".to_owned(),
         };
-        let summary = format!("Predicts {} {reason}.", class_name(schema, class));
+        let summary = format!("Predicts {} {reason}.", schema.class_name(class));
         let mut explanation = Explanation::new(summary)
             .with_tree(view)
-            .with_table(probability_table(schema, &probabilities));
+            .with_table(Table::probabilities(schema, &probabilities));
         if let Source::Bayes { leaf, .. } = source {
             let leaf = self.arena.leaves[leaf].save();
             let table = evidence_table(schema, &self.shape, &self.params, &leaf, values);
@@ -90,7 +90,7 @@ impl HoeffdingTree {
 
     fn condition(&self, schema: &Schema, (node, branch): (usize, usize)) -> String {
         let feature = self.arena.gates[node].feature as usize;
-        let name = feature_name(schema, feature);
+        let name = schema.feature_name(feature);
         let value = |value: usize| value_name(schema, feature, value, self.params.max_values);
         match (self.arena.test(node), branch) {
             (Test::AtMost(threshold), 0) => format!("{name} <= {}", rounded(threshold)),

@@ -43,6 +43,12 @@ pub struct HoeffdingTree {
 }
 
 impl HoeffdingTree {
+    /// As [`Learner::new`], for an ensemble that has kept only the shape of its schema.
+    pub fn with_shape(shape: &Shape, params: HoeffdingTreeParams) -> Result<Self, Error> {
+        params.check()?;
+        Ok(Self::unchecked(shape.clone(), params))
+    }
+
     /// An untrained tree with parameters that the caller answers for.
     pub(crate) fn unchecked(shape: Shape, params: HoeffdingTreeParams) -> Self {
         Self {
@@ -95,8 +101,7 @@ impl Learner for HoeffdingTree {
     type Params = HoeffdingTreeParams;
 
     fn new(schema: &Schema, params: HoeffdingTreeParams) -> Result<Self, Error> {
-        params.check()?;
-        Ok(Self::unchecked(Shape::of(schema), params))
+        Self::with_shape(&Shape::of(schema), params)
     }
 
     fn params(&self) -> &HoeffdingTreeParams {
