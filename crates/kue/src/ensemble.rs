@@ -1,0 +1,196 @@
+//! The ensemble, and what it does at the end of a chunk.
+
+use crate::KueParams;
+use crate::expert::Expert;
+use crate::saved::State;
+use crate::score::Truth;
+use crate::vote::Ballot;
+use hoeffding_tree::HoeffdingTree;
+use serde::Deserialize;
+use stats_incremental::random::Poisson;
+use stream_core::support::{
+    ChunkBuffer, ClassShares, Workers, test_then_train_by_chunk, vec_bytes,
+};
+use stream_core::{
+    Classifier, Error, Explanation, Instance, Learner, Params, Predictions, Rows, Schema,
+};
+
+/// The Kappa Updated Ensemble.
+///
+/// Its [`measurements`](Classifier::measurements) are `members`, `abstaining`, `chunks`,
+/// `replacements`, `mean_score`, `mean_features` and `nodes`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "State")]
+pub struct Kue {
+    pub(crate) state: State,
+    /// Trees that lost, whose memory the next candidates take over.
+    candidates: Vec<Expert>,
+    poisson: Poisson,
+    pub(crate) workers: Workers,
+    pub(crate) ballot: Ballot,
+    totals: Vec<u64>,
+}
+
+impl Kue {
+    pub(crate) fn from_state(state: State) -> Self {
+        let (candidates, workers, ballot, totals) = Default::default();
+        Self { state, candidates, poisson: Poisson::new(1.0), workers, ballot, totals }
+    }
+
+    fn end_chunk(&mut self) -> Result<(), Error> {
+        let State { params, buffer, members, prior, chunks, trees, replacements } = &mut self.state;
+        let first = members.is_empty();
+        let (newcomers, count) = match first {
+            true => (&mut *members, params.members),
+            false => (&mut self.candidates, params.candidates),
+        };
+        while newcomers.len() < count {
+            newcomers.push(Expert::new(HoeffdingTree::with_shape(buffer.shape(), params.tree())?));
+        }
+        for newcomer in newcomers {
+            newcomer.renew(params, *trees, *chunks);
+            *trees += 1;
+        }
+
+        // No tree depends on another, so members and candidates can learn side by side.
+        let rows = buffer.rows();
+        let truth = Truth::new(rows.classes(), rows.shape().classes(), &mut self.totals);
+        self.workers.for_each(members.iter_mut().chain(&mut self.candidates), |expert| {
+            if params.update || expert.born == *chunks {
+                expert.learn(rows, &self.poisson, params.quirks);
+            }
+            expert.assess(rows, &truth, params);
+        });
+
+        for candidate in &mut self.candidates {
+            let weakest = members.iter_mut().min_by(|a, b| a.score.total_cmp(&b.score));
+            if let Some(weakest) = weakest.filter(|weakest| candidate.score > weakest.score) {
+                std::mem::swap(weakest, candidate);
+                *replacements += 1;
+            }
+        }
+        *chunks += 1;
+        prior.clone_from(buffer.shares());
+        buffer.clear();
+        Ok(())
+    }
+}
+
+impl Learner for Kue {
+    const NAME: &'static str = "kue";
+    type Params = KueParams;
+
+    fn new(schema: &Schema, params: KueParams) -> Result<Self, Error> {
+        params.check()?;
+        Ok(Self::from_state(State {
+            buffer: ChunkBuffer::new(schema, params.chunk)?,
+            params,
+            members: Vec::new(),
+            prior: ClassShares::default(),
+            chunks: 0,
+            trees: 0,
+            replacements: 0,
+        }))
+    }
+
+    fn params(&self) -> &KueParams {
+        &self.state.params
+    }
+}
+
+impl Classifier for Kue {
+    fn grow(&mut self, schema: &Schema) -> Result<(), Error> {
+        self.state.buffer.grow(schema)?;
+        let mut experts = self.state.members.iter_mut().chain(&mut self.candidates);
+        experts.try_for_each(|expert| expert.tree.grow(schema))
+    }
+
+    fn learn(&mut self, row: Instance<'_>) -> Result<(), Error> {
+        self.state.buffer.push(row)?;
+        if self.state.buffer.is_full() {
+            self.end_chunk()?;
+        }
+        Ok(())
+    }
+
+    fn predict(&mut self, values: &[f64]) -> Result<Option<usize>, Error> {
+        self.state.buffer.shape().check_values(values)?;
+        Ok(self.vote_row(values))
+    }
+
+    fn probabilities(
+        &mut self,
+        values: &[f64],
+        out: &mut Vec<f64>,
+    ) -> Result<Option<usize>, Error> {
+        let class = self.predict(values)?;
+        out.clear();
+        if class.is_some() {
+            out.extend_from_slice(self.ballot.shares());
+        }
+        Ok(class)
+    }
+
+    fn test_then_train(&mut self, rows: Rows<'_>, out: &mut Predictions) -> Result<(), Error> {
+        self.state.buffer.shape().check_rows(rows)?;
+        test_then_train_by_chunk(self, rows, out, |kue, rows| {
+            if kue.state.members.is_empty() { 1 } else { kue.state.buffer.span(rows) }
+        })
+    }
+
+    fn predict_batch(&mut self, rows: Rows<'_>, out: &mut Predictions) -> Result<(), Error> {
+        self.state.buffer.shape().check_rows(rows)?;
+        self.vote_rows(rows, out);
+        Ok(())
+    }
+
+    fn learn_batch(&mut self, mut rows: Rows<'_>) -> Result<(), Error> {
+        while !rows.is_empty() {
+            rows = self.state.buffer.fill(rows)?;
+            if self.state.buffer.is_full() {
+                self.end_chunk()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        if !self.state.buffer.rows().is_empty() {
+            self.end_chunk()?;
+        }
+        Ok(())
+    }
+
+    fn set_threads(&mut self, threads: usize) {
+        self.workers = Workers::new(threads);
+    }
+
+    fn size_bytes(&self) -> usize {
+        let State { buffer, members, prior, .. } = &self.state;
+        let experts = members.iter().chain(&self.candidates);
+        size_of::<Self>()
+            + buffer.heap_bytes()
+            + vec_bytes(members)
+            + vec_bytes(&self.candidates)
+            + experts.map(Expert::heap_bytes).sum::<usize>()
+            + prior.heap_bytes()
+            + self.ballot.heap_bytes()
+            + vec_bytes(&self.totals)
+    }
+
+    fn measurements(&self) -> Vec<(&'static str, f64)> {
+        self.state.measurements()
+    }
+
+    fn explain(&self, schema: &Schema) -> Option<Explanation> {
+        Some(self.state.describe(schema))
+    }
+
+    fn explain_row(
+        &mut self,
+        schema: &Schema,
+        values: &[f64],
+    ) -> Result<Option<Explanation>, Error> {
+        self.describe_row(schema, values).map(Some)
+    }
+}

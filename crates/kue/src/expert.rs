@@ -1,0 +1,108 @@
+//! One member or candidate: a tree, its features and its score.
+
+use crate::KueParams;
+use crate::score::Truth;
+use hoeffding_tree::{HoeffdingTree, Member};
+use serde::{Deserialize, Serialize};
+use stats_incremental::random::{Poisson, Random};
+use stream_core::support::vec_bytes;
+use stream_core::{Classifier, Rows};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Expert {
+    pub(crate) tree: HoeffdingTree,
+    /// Ascending.
+    pub(crate) features: Vec<usize>,
+    pub(crate) score: f64,
+    /// How many chunks had ended before its first.
+    pub(crate) born: u64,
+    random: Random,
+
+    // Working memory.
+    #[serde(skip)]
+    labels: Vec<Option<usize>>,
+    #[serde(skip)]
+    row: Vec<f64>,
+}
+
+impl Expert {
+    /// One that is yet to be [renewed](Self::renew).
+    pub(crate) fn new(tree: HoeffdingTree) -> Self {
+        let (features, labels, row) = Default::default();
+        Self { tree, features, score: 0.0, born: 0, random: Random::new(0, 0), labels, row }
+    }
+
+    /// Starts afresh on a new subset, with random stream `number` of the seed.
+    pub(crate) fn renew(&mut self, params: &KueParams, number: u64, born: u64) {
+        (self.random, self.born) = (Random::new(params.seed, number), born);
+        let all = self.tree.shape().features();
+        let size = match params.subspace {
+            0.0 => 1 + self.random.below(all),
+            share => ((share * all as f64).round() as usize).max(1),
+        };
+        self.random.subset_into(all, size, &mut self.features);
+        if params.quirks {
+            self.tree.reset();
+        } else {
+            self.tree.reset_with_features(&self.features);
+        }
+    }
+
+    /// Learns each row with a Poisson weight.
+    pub(crate) fn learn(&mut self, rows: Rows<'_>, poisson: &Poisson, quirks: bool) {
+        for row in rows.iter() {
+            let weight = f64::from(poisson.draw(&mut self.random)) * row.weight;
+            if let Some(class) = row.class.filter(|_| weight > 0.0) {
+                let values = shown(&self.features, row.values, quirks, &mut self.row);
+                self.tree.visit(values).learn(class, weight);
+            }
+        }
+    }
+
+    /// Scores itself on a chunk. With `quirks` its tree has no subset of its own, and so meets the
+    /// true values of features that were 0 in all it learned.
+    pub(crate) fn assess(&mut self, rows: Rows<'_>, truth: &Truth<'_>, params: &KueParams) {
+        self.tree.label_rows(rows, &mut self.labels);
+        self.score = truth.score(&self.labels, params.weighting);
+    }
+
+    /// The weight of its vote; 0 if it abstains.
+    pub(crate) fn weight(&self, params: &KueParams) -> f64 {
+        if params.abstain { self.score.max(0.0) } else { self.score }
+    }
+
+    /// Adds `weight` times its probabilities to `votes`, and returns its label.
+    pub(crate) fn add_vote(
+        &mut self,
+        values: &[f64],
+        weight: f64,
+        quirks: bool,
+        votes: &mut [f64],
+    ) -> Option<usize> {
+        let values = shown(&self.features, values, quirks, &mut self.row);
+        self.tree.visit(values).add_vote(weight, votes)
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.tree.size_bytes() - size_of::<HoeffdingTree>()
+            + vec_bytes(&self.features)
+            + vec_bytes(&self.labels)
+            + vec_bytes(&self.row)
+    }
+}
+
+/// A row as a tree gets it. The authors' code hides a feature by setting it to 0.
+fn shown<'a>(
+    features: &[usize],
+    values: &'a [f64],
+    quirks: bool,
+    copy: &'a mut Vec<f64>,
+) -> &'a [f64] {
+    if !quirks {
+        return values;
+    }
+    copy.clear();
+    copy.resize(values.len(), 0.0);
+    features.iter().for_each(|&feature| copy[feature] = values[feature]);
+    copy
+}

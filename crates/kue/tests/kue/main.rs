@@ -1,0 +1,3 @@
+//! Tests of the ensemble through its public interface.
+
+mod battery;
