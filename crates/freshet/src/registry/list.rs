@@ -17,6 +17,7 @@ pub(super) const LEARNERS: &[Info] = &[
     // The fuzzy tree, and PGNBC with its rivals.
 
     // KUE.
+    Info::of::<kue::Kue>("Kappa Updated Ensemble: trees on random feature subsets, renewed by chunk"),
 
     // Ensembles for drifting streams.
     Info::of::<drift_ensembles::AdaptiveRandomForest>("Adaptive random forest: trees on random features, replaced on drift"),
