@@ -1,0 +1,140 @@
+use crate::build::{Builder, Built, Recipe, add_numbered};
+use crate::dice::Dice;
+use crate::source::{Drawn, Search, Source, State};
+use stream_core::{Error, ParamError};
+
+stream_core::params! {
+    /// Domingos and Hulten, KDD 2000, in the form of Kirkby's thesis.
+    pub(crate) struct RandomTree {
+        /// Classes.
+        classes: usize = 2 => 2..=10_000;
+        /// Nominal features, which come first.
+        nominal: usize = 5 => 0..=10_000;
+        /// Values of each nominal feature.
+        values: usize = 5 => 2..=10_000;
+        /// Numeric features.
+        numeric: usize = 5 => 0..=10_000;
+        /// The depth at which every node is a leaf; the root is at 0.
+        depth: usize = 5 => 0..=64;
+        /// The least depth at which a node may be a leaf.
+        leaf_depth: usize = 3 => 0..=64;
+        /// Chance that a node between those depths is a leaf.
+        leaf_chance: f64 = 0.15 => 0.0..=1.0;
+        /// Seed of the tree.
+        concept: u64 = 1;
+        /// Seed of the rows.
+        seed: u64 = 1;
+    }
+}
+
+/// The children of a node lie side by side from `first`.
+#[derive(Clone, Copy)]
+enum Node {
+    Leaf { class: usize },
+    Test { feature: usize, threshold: f64, first: usize },
+}
+
+struct Tree {
+    shape: RandomTree,
+    nodes: Vec<Node>,
+}
+
+struct Grower<'a> {
+    tree: Tree,
+    dice: Dice,
+    builder: &'a mut Builder,
+    /// Nominal features that no ancestor tests.
+    unused: Vec<usize>,
+    /// What the ancestors leave of each numeric feature.
+    intervals: Vec<(f64, f64)>,
+}
+
+impl Grower<'_> {
+    fn grow(&mut self, node: usize, depth: usize) -> Result<(), Error> {
+        let RandomTree { classes, nominal, values, leaf_depth, leaf_chance, .. } = self.tree.shape;
+        let choices = self.unused.len() + self.intervals.len();
+        if depth >= self.tree.shape.depth
+            || choices == 0
+            || (depth >= leaf_depth && self.dice.chance(leaf_chance))
+        {
+            self.tree.nodes[node] = Node::Leaf { class: self.dice.below(classes) };
+            return Ok(());
+        }
+        let choice = self.dice.below(choices);
+        if let Some(numeric) = choice.checked_sub(self.unused.len()) {
+            let (low, high) = self.intervals[numeric];
+            let threshold = self.dice.between(low, high);
+            let first = self.split(node, nominal + numeric, threshold, 2)?;
+            for (child, part) in [(first, (low, threshold)), (first + 1, (threshold, high))] {
+                self.intervals[numeric] = part;
+                self.grow(child, depth + 1)?;
+            }
+            self.intervals[numeric] = (low, high);
+        } else {
+            let feature = self.unused.swap_remove(choice);
+            let first = self.split(node, feature, 0.0, values)?;
+            (first..first + values).try_for_each(|child| self.grow(child, depth + 1))?;
+            self.unused.push(feature);
+        }
+        Ok(())
+    }
+
+    fn split(
+        &mut self,
+        node: usize,
+        feature: usize,
+        threshold: f64,
+        children: usize,
+    ) -> Result<usize, Error> {
+        self.builder.reserve(&[children, 4])?;
+        let first = self.tree.nodes.len();
+        self.tree.nodes[node] = Node::Test { feature, threshold, first };
+        self.tree.nodes.resize(first + children, Node::Leaf { class: 0 });
+        Ok(first)
+    }
+}
+
+impl Recipe for RandomTree {
+    fn build(self, builder: &mut Builder) -> Result<Built, Error> {
+        if self.nominal + self.numeric == 0 {
+            return Err(ParamError::value("numeric", 0, "at least 1 when `nominal` is 0").into());
+        }
+        builder.reserve(&[self.nominal * (self.values + 1) + self.numeric, 16])?;
+        let mut schema = builder.numeric(0, self.classes)?;
+        for feature in 1..=self.nominal {
+            add_numbered(&mut schema, &format!("nominal{feature}"), "value", 1..=self.values)?;
+        }
+        for feature in 1..=self.numeric {
+            schema.add_numeric(&format!("numeric{feature}"))?;
+        }
+        let mut grower = Grower {
+            dice: Dice::for_concept(self.concept),
+            builder,
+            unused: (0..self.nominal).collect(),
+            intervals: vec![(0.0, 1.0); self.numeric],
+            tree: Tree { shape: self, nodes: vec![Node::Leaf { class: 0 }] },
+        };
+        grower.grow(0, 0)?;
+        Ok(Built::new(schema, grower.tree.shape.seed, grower.tree))
+    }
+}
+
+impl Source for Tree {
+    fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
+        state.dice.fill(values, 0.0, 1.0);
+        let (nominal, kinds) = (self.shape.nominal, self.shape.values as f64);
+        values[..nominal].iter_mut().for_each(|x| *x = f64::from((*x * kinds) as i32));
+        let mut node = 0;
+        loop {
+            match self.nodes[node] {
+                Node::Leaf { class } => return Ok(class),
+                Node::Test { feature, threshold, first } => {
+                    let x = values[feature];
+                    let branch =
+                        if feature < nominal { x as u32 } else { u32::from(x >= threshold) };
+                    node = first + branch as usize;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The two sine-wave problems of Gama, Medas, Castillo and Rodrigues, SBIA 2004.
+
+use crate::build::{Builder, Built, Recipe, schema};
+use crate::source::{Drawn, Search, Source, State, turn, until};
+use std::f64::consts::PI;
+use stream_core::Error;
+
+stream_core::params! {
+    /// A point and a curve.
+    pub(crate) struct Sine {
+        /// 1 is below sin x, 3 is below a faster wave, and 2 and 4 are their opposites.
+        function: usize = 1 => 1..=4;
+        /// Whether two random numbers follow the point.
+        irrelevant: bool = true;
+        /// Whether the classes alternate.
+        balance: bool = false;
+        /// Seed of the rows.
+        seed: u64 = 1;
+    }
+}
+
+stream_core::params! {
+    /// Two flags, a point and a curve.
+    pub(crate) struct Mixed {
+        /// 1 needs two of three conditions to hold; 2 is its opposite.
+        function: usize = 1 => 1..=2;
+        /// Whether the classes alternate.
+        balance: bool = false;
+        /// Seed of the rows.
+        seed: u64 = 1;
+    }
+}
+
+const CLASSES: [&str; 2] = ["positive", "negative"];
+
+fn under_wave(x: f64, y: f64) -> bool {
+    y < 0.5 + 0.3 * (3.0 * PI * x).sin()
+}
+
+impl Recipe for Sine {
+    fn build(self, _: &mut Builder) -> Result<Built, Error> {
+        let features: [(_, &[_]); 4] = [("x", &[]), ("y", &[]), ("noise1", &[]), ("noise2", &[])];
+        let schema = schema(&features[..if self.irrelevant { 4 } else { 2 }], &CLASSES)?;
+        Ok(Built::new(schema, self.seed, self))
+    }
+}
+
+impl Source for Sine {
+    fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
+        Ok(usize::from(until(turn(self.balance, state.row), || {
+            state.dice.fill(values, 0.0, 1.0);
+            let (x, y) = (values[0], values[1]);
+            let under = if self.function <= 2 { y < x.sin() } else { under_wave(x, y) };
+            under == self.function.is_multiple_of(2)
+        })))
+    }
+}
+
+impl Recipe for Mixed {
+    fn build(self, _: &mut Builder) -> Result<Built, Error> {
+        let flag = &["0", "1"];
+        let schema = schema(&[("v", flag), ("w", flag), ("x", &[]), ("y", &[])], &CLASSES)?;
+        Ok(Built::new(schema, self.seed, self))
+    }
+}
+
+impl Source for Mixed {
+    fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
+        Ok(usize::from(until(turn(self.balance, state.row), || {
+            let [v, w] = state.dice.indices([2, 2]);
+            (values[0], values[1]) = (v.into(), w.into());
+            state.dice.fill(&mut values[2..4], 0.0, 1.0);
+            let holds = if v == w { v == 1 } else { under_wave(values[2], values[3]) };
+            holds == (self.function == 2)
+        })))
+    }
+}
