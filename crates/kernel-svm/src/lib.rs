@@ -1,1 +1,14 @@
-//! One SMO solver for the one-class SVM and the C-SVC.
+#![doc = include_str!("../README.md")]
+
+mod cache;
+mod fit;
+mod machine;
+mod platt;
+mod points;
+mod smo;
+
+pub use fit::{Fit, Solver};
+pub use machine::Machine;
+pub use platt::Platt;
+pub use points::Points;
+pub use stream_core;
