@@ -1,1 +1,17 @@
-//! The fuzzy Hoeffding decision tree and its readable rules.
+#![doc = include_str!("../README.md")]
+
+mod explain;
+mod model;
+mod params;
+mod partition;
+mod rules;
+mod term;
+mod tree;
+
+pub use model::FuzzyHoeffding;
+pub use params::{
+    Attempts, Balance, Cardinality, FuzzyHoeffdingParams, Leaves, Spacing, TNorm, Training, Vote,
+};
+pub use rules::{Firing, Rule};
+pub use stream_core;
+pub use term::{Condition, FuzzySet, Term};
