@@ -15,6 +15,10 @@ pub(super) const LEARNERS: &[Info] = &[
     // GNB-hDS and its baseline.
 
     // The fuzzy tree, and PGNBC with its rivals.
+    Info::of::<fuzzy_hoeffding::FuzzyHoeffding>("A fuzzy decision tree that reads as rules"),
+    Info::of::<pgnbc::Pgnbc>("Chunked naive Bayes that reports drift; when tuned, it recalls concepts"),
+    Info::of::<pgnbc::Rgnbc>("PGNBC without its correlation factor"),
+    Info::of::<pgnbc::MrecDfs>("An approximation of MReC-DFS: a vote of stored naive Bayes models"),
 
     // KUE.
     Info::of::<kue::Kue>("Kappa Updated Ensemble: trees on random feature subsets, renewed by chunk"),
