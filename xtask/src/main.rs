@@ -1,0 +1,25 @@
+//! `cargo xtask`: the chores of a checkout.
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Reproduces the papers and measures speed.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Recompute the papers' tables and figures, beside the published ones.
+    Reproduce(xtask::reproduce::Options),
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Reproduce(options) => xtask::reproduce::run(&options),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

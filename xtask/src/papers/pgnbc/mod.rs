@@ -1,0 +1,9 @@
+//! The experiments of the paper behind `pgnbc`.
+
+use crate::reproduce::{Paper, Report, Study};
+
+pub(super) const PAPER: Paper = Paper { name: "pgnbc", title: "pgnbc", citation: "", run };
+
+fn run(_: &Study, _: &mut Report) -> anyhow::Result<()> {
+    anyhow::bail!("this paper declares no experiments")
+}

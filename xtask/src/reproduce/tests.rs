@@ -1,0 +1,89 @@
+use super::*;
+use crate::data::{Manifest, Store};
+use freshet::report::{Figure, Plot};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+type Run = fn(&Study, &mut Report) -> Result<()>;
+
+/// Runs one paper with no data at hand.
+fn run_in(out: &Path, build: &str, check: bool, run: Run) -> Result<()> {
+    let paper = Paper { name: "toy", title: "Toy", citation: "Nobody", run };
+    let options = Options { check, out: Some(out.to_owned()), ..Options::default() };
+    let store = Store { root: out.join("data"), downloads: false };
+    reproduce(&[paper], &options, build, &|| Ok(Library::new(Manifest::built_in()?, store.clone())))
+}
+
+#[test]
+fn every_figure_gets_its_verdict() {
+    let out = tempfile::tempdir().unwrap();
+    let run: Run = |study, report| {
+        let absent = study.dataset("entomology")?.map(|_| 1.0);
+        let mut table = Comparison::new("table1", "Table 1", "data", 2);
+        table.set("a", "F", Value::new(0.55).paper(0.5, 0.05).check(0.56, 0.01));
+        table.set("a", "speed", Value::new(9.0).quoted(3.0).decimals(0));
+        table.set("b", "F", Value::new(0.7).paper_within(0.1, 0.2));
+        table.set("c", "F", Value::new(f64::NAN).paper(0.5, 1.0));
+        table.set(study.label("poker"), "F", Value::new(absent).paper(0.5, 0.1).at_least(0.4));
+        report.comparison(table).figure("figure1", &Figure::new("F").panel(Plot::new("x", "y")));
+        Ok(())
+    };
+    run_in(out.path(), "", true, run).unwrap();
+    let read = |name: &str| std::fs::read_to_string(out.path().join(name)).unwrap();
+    assert_eq!(
+        read("toy/results.csv"),
+        "item,row,column,paper,ours,verdict\n\
+         table1,a,F,0.50,0.55,match\n\
+         table1,a,speed,3,9,reported\n\
+         table1,b,F,0.10 to 0.20,0.70,differs\n\
+         table1,c,F,0.50,,differs\n\
+         table1,poker (partial),F,0.50,,no-data\n"
+    );
+    assert!(read("toy/table1.md").contains("| a | 0.50 | 0.55 | match | 3 | 9 | reported |"));
+    assert!(read("toy/README.md").contains("| entomology | no-data: "));
+    assert!(read("index.html").contains(&read("toy/figure1.svg")));
+}
+
+#[test]
+fn check_fails_on_a_stray_figure_and_on_absent_data() {
+    let out = tempfile::tempdir().unwrap();
+    let run: Run = |study, report| {
+        study.cells(
+            "rows",
+            &["weather"],
+            |n| n.to_string(),
+            |n| Ok(study.dataset(n)?.is_some()),
+        )?;
+        let mut table = Comparison::new("t", "", "", 1);
+        table.set("r", "c", Value::new(2.0).paper(2.0, 0.1).check(1.0, 0.5));
+        report.comparison(table).require(false, "it is faster");
+        Ok(())
+    };
+    run_in(out.path(), "", false, run).unwrap();
+    let error = run_in(out.path(), "", true, run).unwrap_err().to_string();
+    for cause in ["weather: no-data", "t, r, c: 2.0000 is outside 0.5000 to 1.5000", "it is faster"]
+    {
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn finished_cells_are_not_run_again_by_the_same_build() {
+    static RUNS: AtomicUsize = AtomicUsize::new(0);
+    static BROKEN: AtomicBool = AtomicBool::new(true);
+    let out = tempfile::tempdir().unwrap();
+    let run: Run = |study, _| {
+        let squares = study.cells("squares", &[1, 2, 3, 4], i32::to_string, |&n| {
+            RUNS.fetch_add(1, SeqCst);
+            ensure!(n != 2 || !BROKEN.swap(false, SeqCst), "broken");
+            Ok(n * n)
+        })?;
+        assert_eq!(squares, [1, 4, 9, 16]);
+        Ok(())
+    };
+    let error = run_in(out.path(), "one", false, run).unwrap_err().to_string();
+    assert!(error.contains("1 of 4 cells failed:\n  squares: 2: broken"), "{error}");
+    for (build, runs) in [("one", 5), ("one", 5), ("two", 9)] {
+        run_in(out.path(), build, false, run).unwrap();
+        assert_eq!(RUNS.load(SeqCst), runs);
+    }
+}
