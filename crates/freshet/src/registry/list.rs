@@ -32,4 +32,11 @@ pub(super) const LEARNERS: &[Info] = &[
     Info::of::<drift_ensembles::AdaptiveSizeBagging>("Online bagging of trees with doubling size limits"),
 
     // OCEIS and the other learners for imbalanced streams.
+    Info::of::<oceis::Oceis>("For rare classes: a committee of one-class SVMs for each class"),
+    Info::of::<imbalance_ensembles::WindowSvc>("For rare classes: a class-balanced SVM on the latest chunks"),
+    Info::of::<imbalance_ensembles::Kmc>("Two classes: SVMs on the minority and k-means centres of the majority"),
+    Info::of::<imbalance_ensembles::LearnCds>("Two classes: Learn++.CDS, SVMs on chunks balanced by SMOTE"),
+    Info::of::<imbalance_ensembles::LearnNie>("Two classes: Learn++.NIE, bags of SVMs on samples of the majority"),
+    Info::of::<imbalance_ensembles::Rea>("Two classes: SVMs on chunks topped up with past minority rows"),
+    Info::of::<imbalance_ensembles::Ouse>("Two classes: SVMs on slices of the majority and the recent minority"),
 ];
