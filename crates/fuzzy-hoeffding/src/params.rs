@@ -117,11 +117,11 @@ stream_core::params! {
         /// Bits per row of the whole stream that each added leaf must gain; none turns pruning off.
         ///
         /// A split that falls to half of this is undone. At `max_nodes`, a split also gives way to
-        /// one that gains twice as much.
+        /// one that gains twice as much, and a stale split higher up to its heaviest branch.
         leaf_cost: Option<f64> = None => 0.0..=16.0;
         /// Rows after which what was learned counts half; none never forgets.
         half_life: Option<f64> = None => 10.0..=1e15;
-        /// How many times a row counts if the tree got it wrong. Above 2 the tree grows unstable.
+        /// How many times a row counts if the tree got it wrong. From about 2, a weak tree can stall.
         mistake_weight: f64 = 1.0 => 0.01..=100.0;
         /// How the memberships along a path combine.
         t_norm: TNorm = TNorm::Product;
@@ -174,11 +174,12 @@ stream_core::params! {
         /// A binary tree of at most 40 nodes that prunes itself and follows drift.
         tuned {
             sets: 2,
-            overlap: 0.6,
+            overlap: 0.7,
+            warmup: 4000,
             min_gain: 0.01,
-            leaf_cost: Some(0.001),
-            half_life: Some(4000.0),
-            mistake_weight: 2.0,
+            leaf_cost: Some(0.0005),
+            half_life: Some(2000.0),
+            mistake_weight: 1.5,
             max_nodes: 40,
         }
     }

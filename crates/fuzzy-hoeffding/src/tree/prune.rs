@@ -8,8 +8,11 @@ use crate::FuzzyHoeffdingParams;
 const HYSTERESIS: f64 = 2.0;
 
 impl Tree {
-    /// Undoes the least useful split that is worth well below `cost`. One that has only leaves below
-    /// it also gives way to a much better split that found no room.
+    /// Undoes the least useful split that is worth well below `cost`.
+    ///
+    /// One with only leaves below it also gives way to a much better split that found no room. Any
+    /// other stays until room is needed: where each feature says little alone, every split of a
+    /// young tree looks useless, and it would never grow.
     pub(super) fn prune(&mut self, cost: f64, params: &FuzzyHoeffdingParams) {
         let rival = std::mem::take(&mut self.refused);
         let mut totals = std::mem::take(&mut self.totals);
@@ -17,6 +20,9 @@ impl Tree {
         let stale = (0..self.len()).filter_map(|node| {
             let split = self.split(node)?;
             let twig = split.children().all(|child| self.split(child).is_none());
+            if !twig && rival == 0.0 {
+                return None;
+            }
             let worth = self.worth(split, &totals);
             (HYSTERESIS * worth < if twig { cost.max(rival) } else { cost })
                 .then_some((node, worth))

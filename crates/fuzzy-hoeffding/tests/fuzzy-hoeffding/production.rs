@@ -116,9 +116,17 @@ fn the_tuned_tree_regrows_around_a_new_concept() {
     run(&mut model, &mut dice, 5000, |row: [f64; 6]| plane([row[0], row[1]]));
     let later = |row: [f64; 6]| plane([row[4], row[5]]);
     // Ten half-lives.
-    run(&mut model, &mut dice, 40_000, later);
+    run(&mut model, &mut dice, 20_000, later);
     assert!(run(&mut model, &mut dice, 1000, later) > 0.85);
     assert!(model.rules().iter().all(|rule| rule.conditions[0].feature >= 4));
+}
+
+#[test]
+fn the_tuned_tree_grows_where_each_feature_says_little() {
+    let (mut model, mut dice) = (model(20, Params::tuned()), Dice(5));
+    run::<20>(&mut model, &mut dice, 8000, plane);
+    // One feature alone is right on 57% of the rows.
+    assert!(run::<20>(&mut model, &mut dice, 2000, plane) > 0.63);
 }
 
 #[test]
