@@ -4,16 +4,8 @@ use super::{Ensemble, Method, Seat};
 use stream_core::explanation::{Cell, Table};
 use stream_core::{Error, Explanation, Schema};
 
-fn class_name(schema: &Schema, class: usize) -> String {
-    schema.classes().get(class).cloned().unwrap_or_else(|| format!("class {class}"))
-}
-
 fn feature_names(schema: &Schema, features: &[usize]) -> String {
-    let name = |&feature: &usize| match schema.features().get(feature) {
-        Some(known) => known.name().to_owned(),
-        None => format!("feature {feature}"),
-    };
-    features.iter().map(name).collect::<Vec<_>>().join(", ")
+    features.iter().map(|&feature| schema.feature_name(feature)).collect::<Vec<_>>().join(", ")
 }
 
 /// One line per member: its number, kind and share of the vote.
@@ -76,25 +68,20 @@ impl Ensemble<dyn Method> {
         let cast = || seats.iter().zip(&labels).filter(|(seat, _)| seat.weight != 0.0);
         let voting = cast().filter(|(_, label)| label.is_some()).count();
         let agreeing = cast().filter(|(_, label)| **label == Some(class)).count();
-        let name = class_name(schema, class);
+        let name = schema.class_name(class);
         let summary = match (voting, self.voters.quirks) {
             (0, false) => format!("Predicts {name}, the most frequent class: no member votes."),
             (0, true) => format!("Predicts {name}, the first class: no member votes."),
             _ => format!("Predicts {name}, as do {agreeing} of the {voting} members that vote."),
         };
 
-        let mut classes = Table::new("Vote", ["class", "probability"]);
-        for (class, &share) in self.voters.votes.iter().enumerate() {
-            if share > 0.0 {
-                classes.push([class_name(schema, class).into(), share.into()]);
-            }
-        }
+        let classes = Table::probabilities(schema, &self.voters.votes);
         let explanation = Explanation::new(summary).with_table(classes);
         if seats.is_empty() {
             return Ok(explanation);
         }
         let mut members = roll(&seats);
-        let named = |label: &Option<usize>| label.map_or("-".to_owned(), |c| class_name(schema, c));
+        let named = |label: &Option<usize>| label.map_or("-".to_owned(), |c| schema.class_name(c));
         add_column(&mut members, "predicts", labels.iter().map(|label| named(label).into()));
         Ok(explanation.with_table(members))
     }

@@ -73,7 +73,29 @@ pub(crate) struct History {
     drifts: DriftLog,
 }
 
+/// A row on which something periodic is due.
+pub(crate) struct Turn {
+    /// Its place in the block.
+    pub(crate) place: usize,
+    pub(crate) class: usize,
+    /// The rows of the block that teach something, up to and including this one.
+    pub(crate) lessons: usize,
+}
+
 impl History {
+    /// The rows of the current block that complete a multiple of `period` rows learned.
+    pub(crate) fn every<'a>(
+        &self,
+        period: u64,
+        rows: Rows<'a>,
+    ) -> impl Iterator<Item = Turn> + use<'a> {
+        let lessons =
+            rows.iter().enumerate().filter_map(|(place, row)| Some((place, row.lesson()?)));
+        let turns =
+            lessons.zip(1..).map(|((place, class), lessons)| Turn { place, class, lessons });
+        turns.skip((period - 1 - self.learned % period) as usize).step_by(period as usize)
+    }
+
     /// Records that a member was replaced once `lessons` rows of the block had been learned,
     /// because an estimate of the error rate rose by `rise`.
     pub(crate) fn replaced(&mut self, lessons: usize, rise: f64) {

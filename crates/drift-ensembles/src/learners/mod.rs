@@ -112,7 +112,13 @@ macro_rules! forward {
 }
 
 mod bagging;
+mod boosting;
+mod chunks;
+mod experts;
 mod forests;
 
 pub use bagging::*;
+pub use boosting::*;
+pub use chunks::*;
+pub use experts::*;
 pub use forests::*;

@@ -1,6 +1,6 @@
 //! Poisson bagging with an equal vote, optionally replacing the worst member on an alarm.
 
-use crate::ensemble::{Build, History, Method, Seat};
+use crate::ensemble::{Build, History, Method, Seat, Turn};
 use crate::parts::{
     Ballot, Bootstrap, Crew, check_count, check_shape, heap_of, is_right, tree_seat,
 };
@@ -119,12 +119,8 @@ impl Method for Bagging {
         if self.bags.iter().all(|bag| bag.detector.is_none()) {
             return self.run(rows, ballot);
         }
-        let (mut start, mut lessons) = (0, 0);
-        for (place, _) in rows.iter().enumerate().filter(|(_, row)| row.lesson().is_some()) {
-            lessons += 1;
-            if !history.learned.wrapping_add(lessons as u64).is_multiple_of(ADWIN_PERIOD) {
-                continue;
-            }
+        let mut start = 0;
+        for Turn { place, lessons, .. } in history.every(ADWIN_PERIOD, rows) {
             self.run(rows.slice(start..=place), ballot.skip(start));
             start = place + 1;
             let alarms = self.bags.iter_mut().filter_map(|bag| bag.alarm.take());
@@ -154,6 +150,6 @@ impl Method for Bagging {
     }
 
     fn set_threads(&mut self, threads: usize) {
-        self.crew.threads = threads;
+        self.crew.set_threads(threads);
     }
 }

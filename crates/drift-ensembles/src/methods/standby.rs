@@ -251,6 +251,6 @@ impl Method for Standby {
     }
 
     fn set_threads(&mut self, threads: usize) {
-        self.crew.threads = threads;
+        self.crew.set_threads(threads);
     }
 }

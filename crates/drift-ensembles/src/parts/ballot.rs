@@ -16,6 +16,10 @@ impl<'a> Ballot<'a> {
         (32_768 / classes.max(1)).clamp(1, 2048)
     }
 
+    pub(crate) fn closed() -> Self {
+        Self { sums: &mut [], classes: 1 }
+    }
+
     /// Zeros for `rows` rows, kept in `store`.
     pub(crate) fn blank(store: &'a mut Vec<f64>, rows: usize, classes: usize) -> Self {
         store.clear();

@@ -1,10 +1,10 @@
 //! Building, judging and checking the trees and naive Bayes models that ensembles are made of.
 
 use crate::ensemble::Seat;
-use hoeffding_tree::{HoeffdingTree, HoeffdingTreeParams, Member, Visit};
+use hoeffding_tree::{HoeffdingTree, HoeffdingTreeParams, Member, NaiveBayesParams, Visit};
 use stats_incremental::random::{Poisson, Random};
 use stream_core::support::ensure_state;
-use stream_core::{Classifier, Error, Shape};
+use stream_core::{Classifier, Error, Rows, Shape};
 
 /// The smallest memory limit that a member accepts, in MiB.
 const LEAST_MEMORY: f64 = 0.001;
@@ -19,6 +19,11 @@ pub(crate) fn tree_params(
 ) -> HoeffdingTreeParams {
     let memory = (memory / trees as f64).max(LEAST_MEMORY);
     HoeffdingTreeParams::default().grace(grace).delta(delta).memory_mb(memory).quirks(quirks)
+}
+
+/// The parameters of each of `models` naive Bayes models that share `memory` MiB.
+pub(crate) fn bayes_params(memory: f64, models: usize, quirks: bool) -> NaiveBayesParams {
+    NaiveBayesParams::default().memory_mb((memory / models as f64).max(LEAST_MEMORY)).quirks(quirks)
 }
 
 /// Whether a member's label is `class`. An abstention counts as the first class.
@@ -57,6 +62,28 @@ pub(crate) fn tree_seat(tree: &HoeffdingTree, weight: f64) -> Seat {
     let nodes = tree.measurements().into_iter().find(|&(name, _)| name == "nodes");
     let features = tree.features().map(<[usize]>::to_vec);
     Seat { kind: "tree", weight, nodes: nodes.map(|(_, nodes)| nodes as usize), features }
+}
+
+pub(crate) fn plain_seat(kind: &'static str, weight: f64) -> Seat {
+    Seat { kind, weight, nodes: None, features: None }
+}
+
+pub(crate) fn bayes_seat(weight: f64) -> Seat {
+    plain_seat("naive Bayes", weight)
+}
+
+/// The place of the lowest weight, the first on ties.
+pub(crate) fn lightest(weights: impl Iterator<Item = f64>) -> Option<usize> {
+    weights.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| place)
+}
+
+/// Has a member learn all of `rows` as they are.
+pub(crate) fn teach(member: &mut impl Member, rows: Rows<'_>) {
+    for row in rows.iter() {
+        if let Some(class) = row.lesson() {
+            member.visit(row.values).learn(class, row.weight);
+        }
+    }
 }
 
 /// Refuses a saved member that expects other rows than its ensemble.

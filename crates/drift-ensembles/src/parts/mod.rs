@@ -1,9 +1,13 @@
 //! Parts that several methods share.
 
 mod ballot;
+mod chunked;
 mod crew;
+mod hits;
 mod members;
 
 pub(crate) use ballot::Ballot;
+pub(crate) use chunked::{ByChunk, Chunked};
 pub(crate) use crew::Crew;
+pub(crate) use hits::Hits;
 pub(crate) use members::*;

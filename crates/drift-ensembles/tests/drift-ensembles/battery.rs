@@ -24,3 +24,28 @@ fn forests_conform() {
     battery::<AdaptiveRandomForest>("members=3,warning=0.9,drift=0.1").run();
     battery::<StreamingRandomPatches>("members=3,warning=0.9,drift=0.1").run();
 }
+
+#[test]
+fn boosting_conforms() {
+    battery::<OnlineBoosting>("members=3,grace=20,delta=0.1").run();
+    battery::<OnlineBoosting>("members=3,preset=reference").baseline().run();
+    battery::<CoordinateBoosting>("members=3,grace=20,delta=0.1").two_class().run();
+    battery::<CoordinateBoosting>("members=3,preset=reference").baseline().run();
+}
+
+#[test]
+fn chunk_pools_conform() {
+    battery::<AccuracyWeighted>("members=2,stored=4,chunk=40,folds=3,grace=20").run();
+    battery::<AccuracyUpdated1>("members=2,stored=4,chunk=40,folds=3,grace=20").run();
+    battery::<AccuracyUpdated2>("members=3,chunk=40,grace=20").run();
+    battery::<AccuracyUpdated2>("members=3,chunk=40,preset=reference").run();
+    battery::<LearnNse>("members=4,chunk=40").run();
+    battery::<LearnNse>("chunk=40,preset=reference").baseline().run();
+}
+
+#[test]
+fn experts_conform() {
+    battery::<DynamicWeightedMajority>("members=4,period=5").run();
+    battery::<Dacc>("members=4").run();
+    battery::<Adacc>("members=4,snapshots=2,period=25,stability=0.3,equivalence=0.95").run();
+}
