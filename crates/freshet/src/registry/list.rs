@@ -30,6 +30,15 @@ pub(super) const LEARNERS: &[Info] = &[
     Info::of::<drift_ensembles::OnlineBagging>("Online bagging of trees"),
     Info::of::<drift_ensembles::AdwinBagging>("Online bagging, with the worst tree replaced on drift"),
     Info::of::<drift_ensembles::AdaptiveSizeBagging>("Online bagging of trees with doubling size limits"),
+    Info::of::<drift_ensembles::OnlineBoosting>("Online boosting of trees"),
+    Info::of::<drift_ensembles::CoordinateBoosting>("Online coordinate boosting of trees, for two classes"),
+    Info::of::<drift_ensembles::AccuracyWeighted>("Accuracy weighted ensemble: a tree per chunk, weighted by its error"),
+    Info::of::<drift_ensembles::AccuracyUpdated1>("Accuracy updated ensemble, first version: good trees go on learning"),
+    Info::of::<drift_ensembles::AccuracyUpdated2>("Accuracy updated ensemble, second version: all trees go on learning"),
+    Info::of::<drift_ensembles::LearnNse>("Learn++.NSE: naive Bayes per chunk, weighted by its recent errors"),
+    Info::of::<drift_ensembles::DynamicWeightedMajority>("Dynamic weighted majority: naive Bayes experts that come and go"),
+    Info::of::<drift_ensembles::Dacc>("A naive Bayes pool in which the recently best vote and the worst restart"),
+    Info::of::<drift_ensembles::Adacc>("DACC with frozen snapshots, for concepts that return"),
 
     // OCEIS and the other learners for imbalanced streams.
     Info::of::<oceis::Oceis>("For rare classes: a committee of one-class SVMs for each class"),
