@@ -1,43 +1,52 @@
 use rand::TryRng;
 use rand_distr::{Distribution, StandardNormal};
 use serde::{Deserialize, Serialize};
-use stats_incremental::random::Random;
 use std::convert::Infallible;
 
-/// A [`Random`] with the draws that generators make.
+/// The draws that generators make, from Steele, Lea and Flood's SplitMix64.
+///
+/// A row is little more than its draws, and with ChaCha most generators take twice as long. Any
+/// saved state is valid, since it is only a counter.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Dice(Random);
+pub(crate) struct Dice(u64);
 
 impl Dice {
+    fn new(seed: u64, stream: u64) -> Self {
+        Self(Self(Self(seed).bits().wrapping_add(stream)).bits())
+    }
+
     /// The draws for rows. A combinator shares its seed with its first source, so each takes the
     /// stream numbered by how many generators lie inside it.
     pub(crate) fn for_rows(seed: u64, inside: usize) -> Self {
-        Self(Random::new(seed, inside as u64))
+        Self::new(seed, inside as u64)
     }
 
     /// The draws that shape a concept, independent of any rows drawn with the same seed.
     pub(crate) fn for_concept(seed: u64) -> Self {
-        Self(Random::new(seed, u64::MAX))
+        Self::new(seed, u64::MAX)
     }
 
     /// The seed of a source that has `before` generators ahead of it in its combinator.
     pub(crate) fn source_seed(seed: u64, before: usize) -> u64 {
-        if before == 0 { seed } else { Random::new(seed, u64::MAX - before as u64).bits() }
+        if before == 0 { seed } else { Self::new(seed, u64::MAX - before as u64).bits() }
     }
 
     #[inline]
     pub(crate) fn bits(&mut self) -> u64 {
-        self.0.bits()
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ (mixed >> 31)
     }
 
     #[inline]
     pub(crate) fn uniform(&mut self) -> f64 {
-        self.0.uniform()
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
     }
 
     #[inline]
     pub(crate) fn below(&mut self, bound: usize) -> usize {
-        self.0.below(bound)
+        ((u128::from(self.bits()) * bound as u128) >> 64) as usize
     }
 
     #[inline]
@@ -54,11 +63,13 @@ impl Dice {
     #[inline]
     pub(crate) fn fill(&mut self, values: &mut [f64], low: f64, high: f64) {
         let scale = (high - low) / (1u64 << 32) as f64;
-        for pair in values.chunks_mut(2) {
+        let (pairs, odd) = values.as_chunks_mut();
+        for pair in pairs {
             let bits = self.bits();
-            for (value, half) in pair.iter_mut().zip([bits as u32, (bits >> 32) as u32]) {
-                *value = low + scale * f64::from(half);
-            }
+            *pair = [bits as u32, (bits >> 32) as u32].map(|half| low + scale * f64::from(half));
+        }
+        if let [last] = odd {
+            *last = low + scale * f64::from(self.bits() as u32);
         }
     }
 

@@ -84,12 +84,9 @@ impl Search {
 /// Draws until the class is `wanted`, if one is.
 #[inline]
 pub(crate) fn until(wanted: Option<bool>, mut draw: impl FnMut() -> bool) -> bool {
-    loop {
-        let class = draw();
-        if wanted.is_none_or(|wanted| wanted == class) {
-            return class;
-        }
-    }
+    let Some(wanted) = wanted else { return draw() };
+    while draw() != wanted {}
+    wanted
 }
 
 /// The class that a balanced stream owes at `row`: 1, 0, 1, 0 and so on.

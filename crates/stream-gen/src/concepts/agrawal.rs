@@ -90,7 +90,8 @@ fn perturbed(row: [f64; 9], shifts: [f64; 6]) -> [f64; 9] {
     let [salary, commission, age, elevel, car, zipcode, hvalue, hyears, loan] = row;
     let moved =
         |x: f64, shift: f64, low: f64, high: f64| (x + shift * (high - low)).clamp(low, high);
-    let whole = |x: f64| f64::from((x + 0.5) as i32);
+    // Floats this large have no fraction, so the sum rounds without a call into the library.
+    let whole = |x: f64| (x + 1.0 / f64::EPSILON) - 1.0 / f64::EPSILON;
     [
         moved(salary, shifts[0], 20.0 * K, 150.0 * K),
         f64::from(commission > 0.0) * moved(commission, shifts[1], 10.0 * K, 75.0 * K),

@@ -27,16 +27,22 @@ stream_core::params! {
     }
 }
 
-/// The children of a node lie side by side from `first`.
-#[derive(Clone, Copy)]
-enum Node {
-    Leaf { class: usize },
-    Test { feature: usize, threshold: f64, first: usize },
+/// A row goes on to node `first`, plus its value if the test is nominal, plus one if it reaches the
+/// threshold. A leaf leads to itself, so the descent has no branch to mispredict.
+#[derive(Clone, Copy, Default)]
+struct Node {
+    feature: usize,
+    threshold: f64,
+    /// All ones for a nominal test, and otherwise 0.
+    mask: u32,
+    first: u32,
+    class: usize,
 }
 
 struct Tree {
     shape: RandomTree,
     nodes: Vec<Node>,
+    height: usize,
 }
 
 struct Grower<'a> {
@@ -57,7 +63,9 @@ impl Grower<'_> {
             || choices == 0
             || (depth >= leaf_depth && self.dice.chance(leaf_chance))
         {
-            self.tree.nodes[node] = Node::Leaf { class: self.dice.below(classes) };
+            let (class, first) = (self.dice.below(classes), node as u32);
+            self.tree.nodes[node] = Node { class, first, threshold: f64::MAX, ..Node::default() };
+            self.tree.height = self.tree.height.max(depth);
             return Ok(());
         }
         let choice = self.dice.below(choices);
@@ -72,7 +80,7 @@ impl Grower<'_> {
             self.intervals[numeric] = (low, high);
         } else {
             let feature = self.unused.swap_remove(choice);
-            let first = self.split(node, feature, 0.0, values)?;
+            let first = self.split(node, feature, f64::MAX, values)?;
             (first..first + values).try_for_each(|child| self.grow(child, depth + 1))?;
             self.unused.push(feature);
         }
@@ -88,8 +96,9 @@ impl Grower<'_> {
     ) -> Result<usize, Error> {
         self.builder.reserve(&[children, 4])?;
         let first = self.tree.nodes.len();
-        self.tree.nodes[node] = Node::Test { feature, threshold, first };
-        self.tree.nodes.resize(first + children, Node::Leaf { class: 0 });
+        let mask = if feature < self.tree.shape.nominal { u32::MAX } else { 0 };
+        self.tree.nodes[node] = Node { feature, threshold, mask, first: first as u32, class: 0 };
+        self.tree.nodes.resize(first + children, Node::default());
         Ok(first)
     }
 }
@@ -112,7 +121,7 @@ impl Recipe for RandomTree {
             builder,
             unused: (0..self.nominal).collect(),
             intervals: vec![(0.0, 1.0); self.numeric],
-            tree: Tree { shape: self, nodes: vec![Node::Leaf { class: 0 }] },
+            tree: Tree { shape: self, nodes: vec![Node::default()], height: 0 },
         };
         grower.grow(0, 0)?;
         Ok(Built::new(schema, grower.tree.shape.seed, grower.tree))
@@ -121,20 +130,17 @@ impl Recipe for RandomTree {
 
 impl Source for Tree {
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
-        state.dice.fill(values, 0.0, 1.0);
-        let (nominal, kinds) = (self.shape.nominal, self.shape.values as f64);
-        values[..nominal].iter_mut().for_each(|x| *x = f64::from((*x * kinds) as i32));
-        let mut node = 0;
-        loop {
-            match self.nodes[node] {
-                Node::Leaf { class } => return Ok(class),
-                Node::Test { feature, threshold, first } => {
-                    let x = values[feature];
-                    let branch =
-                        if feature < nominal { x as u32 } else { u32::from(x >= threshold) };
-                    node = first + branch as usize;
-                }
-            }
-        }
+        // Adding this leaves a small whole number in the low bits, sooner than a checked cast.
+        const SHIFT: f64 = (1u64 << 52) as f64;
+        let (nominal, numeric) = values.split_at_mut(self.shape.nominal);
+        nominal.fill_with(|| f64::from(state.dice.below(self.shape.values) as u32));
+        state.dice.fill(numeric, 0.0, 1.0);
+        let leaf = (0..self.height).fold(&self.nodes[0], |node, _| {
+            let x = values[node.feature];
+            let branch =
+                ((x + SHIFT).to_bits() as u32 & node.mask) + u32::from(x >= node.threshold);
+            &self.nodes[(node.first + branch) as usize]
+        });
+        Ok(leaf.class)
     }
 }

@@ -33,8 +33,21 @@ stream_core::params! {
 
 const CLASSES: [&str; 2] = ["positive", "negative"];
 
+/// The sine of an angle within ±π/2, to eleven decimals. The library's takes longer than all the
+/// rest of a row.
+#[inline]
+fn sin(angle: f64) -> f64 {
+    const STEPS: [f64; 7] =
+        [1.0 / 210.0, 1.0 / 156.0, 1.0 / 110.0, 1.0 / 72.0, 1.0 / 42.0, 1.0 / 20.0, 1.0 / 6.0];
+    let square = angle * angle;
+    angle * STEPS.iter().fold(1.0, |rest, step| 1.0 - square * step * rest)
+}
+
+#[inline]
 fn under_wave(x: f64, y: f64) -> bool {
-    y < 0.5 + 0.3 * (3.0 * PI * x).sin()
+    // A triangular wave within ±1/2 whose sine, times π, is that of 3πx.
+    let folded = 0.5 - (1.0 - (3.0 * x - 1.5).abs()).abs();
+    y < 0.5 + 0.3 * sin(PI * folded)
 }
 
 impl Recipe for Sine {
@@ -50,7 +63,7 @@ impl Source for Sine {
         Ok(usize::from(until(turn(self.balance, state.row), || {
             state.dice.fill(values, 0.0, 1.0);
             let (x, y) = (values[0], values[1]);
-            let under = if self.function <= 2 { y < x.sin() } else { under_wave(x, y) };
+            let under = if self.function <= 2 { y < sin(x) } else { under_wave(x, y) };
             under == self.function.is_multiple_of(2)
         })))
     }
@@ -70,7 +83,7 @@ impl Source for Mixed {
             let [v, w] = state.dice.indices([2, 2]);
             (values[0], values[1]) = (v.into(), w.into());
             state.dice.fill(&mut values[2..4], 0.0, 1.0);
-            let holds = if v == w { v == 1 } else { under_wave(values[2], values[3]) };
+            let holds = v + w + u8::from(under_wave(values[2], values[3])) >= 2;
             holds == (self.function == 2)
         })))
     }

@@ -43,7 +43,11 @@ impl Recipe for Waveform {
             }
             heights
         });
-        Ok(Built::new(builder.numeric(width, 3)?, self.seed, Waves(waves)))
+        let mut schema = builder.numeric(width, 0)?;
+        for class in ["class1", "class2", "class3"] {
+            schema.add_class(class)?;
+        }
+        Ok(Built::new(schema, self.seed, Waves(waves)))
     }
 }
 
