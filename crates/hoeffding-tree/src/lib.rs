@@ -12,4 +12,4 @@ pub use bayes::NaiveBayes;
 pub use member::Member;
 pub use params::{HoeffdingTreeParams, Leaves, NaiveBayesParams};
 pub use stream_core;
-pub use tree::{HoeffdingTree, Visit};
+pub use tree::{HoeffdingTree, Reader, Visit};

@@ -34,6 +34,10 @@ pub trait Member: Learner + Sync {
     /// `self.shape().classes()` sums per row.
     fn add_votes(&mut self, rows: Rows<'_>, weight: f64, votes: &mut [f64]);
 
+    /// Does each row's [`Visit::learn`] in order, with its entry in `weights` in place of its own
+    /// weight. The result is the same, but faster.
+    fn learn_rows(&mut self, rows: Rows<'_>, weights: &[f64]);
+
     /// Forgets all that was learned. The feature subset stays, random draws carry on, and the
     /// memory is kept for reuse.
     fn reset(&mut self);

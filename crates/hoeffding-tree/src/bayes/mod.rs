@@ -133,6 +133,10 @@ impl Member for NaiveBayes {
         self.tree.add_votes(rows, weight, votes);
     }
 
+    fn learn_rows(&mut self, rows: Rows<'_>, weights: &[f64]) {
+        self.tree.learn_rows(rows, weights);
+    }
+
     fn reset(&mut self) {
         self.tree.reset();
     }

@@ -27,6 +27,14 @@ impl Quad {
     pub(super) fn set<S: Simd>(&mut self, lanes: f64x4<S>) {
         self.0 = *lanes;
     }
+
+    /// Sets one lane with a whole store, which a later load of all four need not wait for.
+    #[inline(always)]
+    pub(super) fn set_lane<S: Simd>(&mut self, lane: usize, lanes: f64x4<S>) {
+        let old = self.get(lanes.simd).bitcast::<u64x4<S>>();
+        let change = (old ^ lanes.bitcast::<u64x4<S>>()) & only(lanes.simd, lane);
+        self.set((old ^ change).bitcast::<f64x4<S>>());
+    }
 }
 
 /// The indices of four features, ascending. The last block of a leaf is filled up with [`NONE`].
@@ -55,19 +63,57 @@ pub(super) fn sum_each<S: Simd>(a: f64x4<S>, b: f64x4<S>) -> f64x2<S> {
     a.zip_low(b) + a.zip_high(b)
 }
 
+/// The lanes in the order 1, 0, 3, 2, or with a `distance` of 2 in the order 2, 3, 0, 1.
+#[inline(always)]
+fn swapped<S: Simd>(x: f64x4<S>, distance: usize) -> f64x4<S> {
+    let (low, high) = x.split();
+    match distance {
+        2 => high.combine(low),
+        _ => x.slide_within_blocks::<1>(x),
+    }
+}
+
+/// The largest lane, in every lane.
+#[inline(always)]
+pub(super) fn max_of_all<S: Simd>(x: f64x4<S>) -> f64x4<S> {
+    let x = x.max(swapped(x, 1));
+    x.max(swapped(x, 2))
+}
+
+/// All ones in one lane. Blending through a comparison instead compiles to a masked store, which
+/// is very slow on AMD processors.
+#[inline(always)]
+pub(super) fn only<S: Simd>(simd: S, lane: usize) -> u64x4<S> {
+    const ALL: u64 = u64::MAX;
+    static MASKS: [[u64; 4]; 4] = [[ALL, 0, 0, 0], [0, ALL, 0, 0], [0, 0, ALL, 0], [0, 0, 0, ALL]];
+    u64x4::simd_from(simd, MASKS[lane % 4])
+}
+
+/// The small whole number in the low bits of a sum with [`ROUNDER`].
+#[inline(always)]
+pub(super) fn low_bits(rounded: f64) -> usize {
+    rounded.to_bits() as u32 as usize
+}
+
 /// Four products that cannot overflow, so that any number of factors costs one logarithm.
 #[derive(Clone, Copy)]
 pub(super) struct Product<S: Simd> {
     /// From 1 up to 2.
-    mantissa: f64x4<S>,
+    pub(super) mantissa: f64x4<S>,
     /// In two's complement.
     exponent: u64x4<S>,
 }
 
 impl<S: Simd> Product<S> {
+    /// Starts from numbers between 1 and 2.
+    #[inline(always)]
+    pub(super) fn new(mantissa: f64x4<S>) -> Self {
+        Self { mantissa, exponent: u64x4::splat(mantissa.simd, 0) }
+    }
+
     #[inline(always)]
     pub(super) fn one(simd: S) -> Self {
-        Self { mantissa: f64x4::splat(simd, 1.0), exponent: u64x4::splat(simd, 0) }
+        Self::new(f64x4::splat(simd, 1.0))
     }
 
     /// Multiplies by positive factors.
@@ -78,18 +124,38 @@ impl<S: Simd> Product<S> {
         self.mantissa = ((bits & ((1u64 << 52) - 1)) | 1f64.to_bits()).bitcast();
     }
 
-    /// The natural logarithms, to within 1e-9.
     #[inline(always)]
-    pub(super) fn ln(self) -> f64x4<S> {
-        // The series of 2·artanh, centred on √2.
+    pub(super) fn divide_by_square(&mut self, other: Self) {
+        let one = f64x4::splat(other.mantissa.simd, 1.0);
+        self.exponent -= other.exponent + other.exponent;
+        self.multiply(one / (other.mantissa * other.mantissa));
+    }
+
+    /// Makes every lane the product of all four.
+    #[inline(always)]
+    pub(super) fn multiply_lanes(&mut self) {
+        for distance in [1, 2] {
+            self.exponent += swapped(self.exponent.bitcast(), distance).bitcast::<u64x4<S>>();
+        }
+        self.mantissa *= swapped(self.mantissa, 1);
+        self.multiply(swapped(self.mantissa, 2));
+    }
+
+    #[inline(always)]
+    pub(super) fn exponent(self) -> f64x4<S> {
+        let centre = 1.5 * ROUNDER;
+        (self.exponent + centre.to_bits()).bitcast::<f64x4<S>>() - centre
+    }
+
+    /// Half the natural logarithm of each product times 2 to the power `twos`, to within 1e-9.
+    #[inline(always)]
+    pub(super) fn half_ln(self, twos: f64x4<S>) -> f64x4<S> {
+        // The series of artanh, centred on √2.
         let ratio = (self.mantissa - SQRT_2) / (self.mantissa + SQRT_2);
         let square = ratio * ratio;
-        let mut series = f64x4::splat(ratio.simd, 2.0 / 9.0);
-        for odd in [7.0, 5.0, 3.0, 1.0] {
-            series = series.mul_add(square, 2.0 / odd);
-        }
-        let centre = 1.5 * ROUNDER;
-        let exponent = (self.exponent + centre.to_bits()).bitcast::<f64x4<S>>() - centre;
-        series.mul_add(ratio, exponent.mul_add(LN_2, LN_2 / 2.0))
+        let (low, high) =
+            (square.mul_add(1.0 / 5.0, 1.0 / 3.0), square.mul_add(1.0 / 9.0, 1.0 / 7.0));
+        let rest = (self.exponent() + twos).mul_add(LN_2 / 2.0, LN_2 / 4.0) + ratio;
+        high.mul_add(square * square, low).mul_add(square * ratio, rest)
     }
 }

@@ -75,11 +75,10 @@ impl Leaf {
             append(&mut self.densities, self.numeric.len(), Default::default());
         }
         if slot.is_multiple_of(4) {
-            let unused = Group { constant: Quad::all(f64::NEG_INFINITY), class: Quad::ZERO };
-            append(&mut self.groups, 1, unused);
+            append(&mut self.groups, 1, Group::UNUSED);
             append(&mut self.counts, self.cells, Quad::ZERO);
         }
-        self.groups[slot / 4].class.0[slot % 4] = class as f64;
+        self.groups[slot / 4].class[slot % 4] = class as u32;
         self.slot_of[class] = slot as u32;
         self.slots += 1;
         slot

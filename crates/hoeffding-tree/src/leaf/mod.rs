@@ -4,6 +4,7 @@
 //! row depends on the classes present and not on those declared. Features come in *blocks* of four
 //! and slots in *groups* of four, which are the lanes of the kernels.
 
+mod four;
 mod lanes;
 mod layout;
 mod saved;
@@ -11,6 +12,7 @@ mod score;
 mod split;
 mod update;
 
+pub(crate) use four::Four;
 use lanes::{Block, NONE, Quad};
 pub(crate) use saved::{Counts, Gaussian, SavedClass, SavedLeaf, check_class_weights};
 pub(crate) use score::{Scratch, add_shares};
@@ -55,9 +57,16 @@ pub(crate) struct Leaf {
 
 #[derive(Clone, Copy, Debug)]
 struct Group {
-    /// The part of each slot's log score that is the same for all complete rows; −∞ if unused.
-    constant: Quad,
-    class: Quad,
+    /// The square of the factor of each slot's score that is the same for all complete rows.
+    mantissa: Quad,
+    /// Its power of 2; −∞ where there is no slot.
+    exponent: Quad,
+    class: [u32; 4],
+}
+
+impl Group {
+    const UNUSED: Self =
+        Self { mantissa: Quad::all(1.0), exponent: Quad::all(f64::NEG_INFINITY), class: [NONE; 4] };
 }
 
 /// What naive Bayes reads of one slot and block.
@@ -145,7 +154,7 @@ impl Leaf {
 
     #[inline]
     fn class_of(&self, slot: usize) -> usize {
-        self.groups[slot / 4].class.0[slot % 4] as u32 as usize
+        self.groups[slot / 4].class[slot % 4] as usize
     }
 
     #[inline]

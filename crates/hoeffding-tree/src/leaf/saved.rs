@@ -195,9 +195,8 @@ impl Leaf {
                 leaf.set_gaussian(slot, place, gaussian);
             }
             // The padding lanes are constant features that every row has. Any positive weight
-            // gives them the same density, and that of the first feature saves divisions.
-            let weight = class.numeric.first().map(|first| first.weight).filter(|&w| w > 0.0);
-            let padding = Gaussian { weight: weight.unwrap_or(1.0), ..Gaussian::default() };
+            // gives them the same density.
+            let padding = Gaussian { weight: 1.0, ..Gaussian::default() };
             for place in class.numeric.len()..4 * leaf.numeric.len() {
                 leaf.set_gaussian(slot, place, &padding);
             }

@@ -1,11 +1,12 @@
 //! Naive Bayes: a row's log score for each slot of a leaf, and the vote that follows.
 
-use super::lanes::{Product, Quad, ROUNDER, gather, sum_each};
-use super::{Density, Leaf, POINT};
+use super::lanes::{NONE, Product, Quad, ROUNDER, gather, low_bits, max_of_all, sum_each};
+use super::{Density, Group, Leaf, NominalBlock, POINT};
 use crate::HoeffdingTreeParams;
 use stats_incremental::kernels::fearless_simd::{f64x2, f64x4, mask64x4, prelude::*};
 use stats_incremental::kernels::{lanes::exp, with_simd};
 use std::f64::consts::FRAC_1_PI;
+use std::hint::select_unpredictable;
 use stream_core::support::vec_bytes;
 
 /// A log score below this comes from a density of 0.
@@ -37,7 +38,7 @@ pub(super) struct NominalRow {
 impl NominalRow {
     #[inline(always)]
     pub(super) fn cell(&self, lane: usize) -> usize {
-        self.cell.0[lane].to_bits() as u32 as usize
+        low_bits(self.cell.0[lane])
     }
 }
 
@@ -76,38 +77,67 @@ fn distances<S: Simd>(simd: S, row: &[Quad], densities: &[[Density; 2]]) -> f64x
     sum_each(sums[0], sums[1])
 }
 
-/// The squared height of the density at the mean, which is 1 at zero variance.
+/// The score that a class must exceed not to be ruled out.
 #[inline(always)]
-pub(super) fn squared_peak<S: Simd>(precision: f64x4<S>) -> f64x4<S> {
-    precision.simd_eq(POINT).select(f64x4::splat(precision.simd, 1.0), precision * FRAC_1_PI)
+pub(super) fn least_score(params: &HoeffdingTreeParams) -> f64 {
+    if params.quirks { UNDERFLOW } else { IMPOSSIBLE }
+}
+
+/// The square of the product of four Laplace numerators, for each slot of a group.
+#[inline(always)]
+pub(super) fn numerators<S: Simd>(simd: S, counts: &[Quad], cells: [usize; 4]) -> f64x4<S> {
+    let count = |lane: usize| counts.get(cells[lane]).unwrap_or(&Quad::ZERO);
+    let (a, b) = (count(0).get(simd) + 1.0, count(1).get(simd) + 1.0);
+    let product = a.mul_add(count(2).get(simd), a) * b.mul_add(count(3).get(simd), b);
+    product * product
 }
 
 /// Collects the factors of a slot's score that do not depend on the values in a row.
-pub(super) struct Constant<S: Simd>(Product<S>);
+///
+/// Scores are multiplied as squares, which saves a square root per numeric feature.
+pub(super) struct Constant<S: Simd> {
+    squares: Product<S>,
+    denominators: Product<S>,
+}
 
 impl<S: Simd> Constant<S> {
-    /// The product is kept squared, which saves a square root per numeric feature.
     #[inline(always)]
     pub(super) fn new(simd: S, class_weight: f64) -> Self {
-        let mut product = Product::one(simd);
-        product.multiply(f64x4::simd_from(simd, [class_weight, class_weight, 1.0, 1.0]));
-        Self(product)
+        let mut squares = Product::one(simd);
+        squares.multiply(f64x2::splat(simd, class_weight).combine(f64x2::splat(simd, 1.0)));
+        Self { squares, denominators: Product::one(simd) }
     }
 
+    /// Multiplies by the height of each density at its mean, which is 1 at zero variance.
     #[inline(always)]
-    pub(super) fn numeric(&mut self, squared_peak: f64x4<S>) {
-        self.0.multiply(squared_peak);
+    pub(super) fn numeric(&mut self, precision: f64x4<S>) {
+        let one = f64x4::splat(precision.simd, 1.0);
+        self.squares.multiply(precision.simd_eq(POINT).select(one, precision * FRAC_1_PI));
     }
 
-    /// Divides by Laplace denominators, a few blocks at a time to save divisions.
+    /// Divides by Laplace denominators.
     #[inline(always)]
     pub(super) fn nominal(&mut self, denominators: f64x4<S>) {
-        self.0.multiply(f64x4::splat(denominators.simd, 1.0) / (denominators * denominators));
+        self.denominators.multiply(denominators);
     }
 
+    /// The square of the constant, in every lane.
     #[inline(always)]
-    pub(super) fn ln(self) -> f64 {
-        0.5 * self.0.ln().reduce_sum()
+    pub(super) fn finish(mut self, has_nominal: bool) -> Product<S> {
+        if has_nominal {
+            self.squares.divide_by_square(self.denominators);
+        }
+        self.squares.multiply_lanes();
+        self.squares
+    }
+}
+
+impl NominalBlock {
+    /// The cell of each value plus [`ROUNDER`], given its feature's width and offset.
+    #[inline(always)]
+    pub(super) fn cells<S: Simd>(x: f64x4<S>, width: f64x4<S>, offset: f64x4<S>) -> f64x4<S> {
+        let has_cell = x.simd_ge(0.0) & x.simd_lt(width);
+        has_cell.select(x + offset, f64x4::splat(x.simd, 0.0)) + ROUNDER
     }
 }
 
@@ -135,12 +165,10 @@ impl Leaf {
             for (block, out) in self.nominal.iter().zip(&mut row.nominal) {
                 let x = gather(simd, values, &block.features, -1.0);
                 let x = x.simd_gt(other).select(other, x);
-                let beyond = x.simd_ge(block.width.get(simd));
-                let has_cell = x.simd_ge(0.0) & !beyond;
-                (missing, new) = (missing | x.is_nan(), new | beyond);
+                let (width, offset) = (block.width.get(simd), block.offset.get(simd));
+                (missing, new) = (missing | x.is_nan(), new | x.simd_ge(width));
                 out.value.set(x);
-                let cell = has_cell.select(x + block.offset.get(simd), f64x4::splat(simd, 0.0));
-                out.cell.set(cell + ROUNDER);
+                out.cell.set(NominalBlock::cells(x, width, offset));
             }
             row.has_new_value = new.any_true();
         }
@@ -155,59 +183,70 @@ impl Leaf {
         params: &HoeffdingTreeParams,
         row: &mut Scratch,
     ) -> Option<usize> {
-        let has_gaps = row.has_missing | self.has_blank;
-        if has_gaps {
+        if row.has_missing | self.has_blank {
             self.score_with_gaps(row);
-        }
-        let blocks = self.numeric.len();
-        let (numeric, nominal) = (&row.numeric[..blocks], &row.nominal[..self.nominal.len()]);
-        let scores = &mut row.scores[..self.groups.len()];
-        let mut best = f64x4::splat(simd, f64::NEG_INFINITY);
-        for (place, (group, out)) in self.groups.iter().zip(scores.iter_mut()).enumerate() {
-            let mut score = if has_gaps {
-                out.get(simd)
-            } else {
-                let densities = &self.densities[2 * place * blocks..];
+        } else if self.slots <= 2 {
+            let near = distances(simd, &row.numeric, &self.densities);
+            let scores = self.log_factors(simd, 0, &self.groups[0], row) - near.combine(near);
+            row.scores[0].set(scores);
+            let ([a, b, ..], [first, second, ..]) = (*scores, self.groups[0].class);
+            row.best = if b > a { b } else { a };
+            let class = select_unpredictable((b > a) | (b == a) & (second < first), second, first);
+            return (row.best > least_score(params)).then_some(class as usize);
+        } else {
+            let blocks = self.numeric.len();
+            for (place, group) in self.groups.iter().enumerate() {
+                let (numeric, densities) =
+                    (&row.numeric[..blocks], &self.densities[2 * place * blocks..]);
                 let low = distances(simd, numeric, densities);
-                let high = if self.slots > 4 * place + 2 {
-                    distances(simd, numeric, &densities[blocks..])
-                } else {
-                    f64x2::splat(simd, 0.0)
-                };
-                group.constant.get(simd) - low.combine(high)
-            };
-            if !nominal.is_empty() {
-                let counts = &self.counts[place * self.cells..][..self.cells];
-                let mut product = Product::one(simd);
-                for block in nominal {
-                    let count = |lane| counts.get(block.cell(lane)).unwrap_or(&Quad::ZERO);
-                    let (a, b) = (count(0).get(simd) + 1.0, count(1).get(simd) + 1.0);
-                    let (a, b) =
-                        (a.mul_add(count(2).get(simd), a), b.mul_add(count(3).get(simd), b));
-                    product.multiply(a * b);
-                }
-                score += product.ln();
+                let high = distances(simd, numeric, &densities[blocks..]);
+                let scores = self.log_factors(simd, place, group, row) - low.combine(high);
+                row.scores[place].set(scores);
             }
-            out.set(score);
-            best = best.max(score);
         }
-        row.best = best.reduce_max();
-        let mut class = f64x4::splat(simd, f64::INFINITY);
+        let scores = &row.scores[..self.groups.len()];
+        let mut best = f64x4::splat(simd, f64::NEG_INFINITY);
+        for score in scores {
+            best = best.max(score.get(simd));
+        }
+        let (best, mut class) = (max_of_all(best), NONE);
         for (group, score) in self.groups.iter().zip(scores) {
-            let wins = score.get(simd).simd_eq(row.best);
-            class = wins.select(class.min(group.class.get(simd)), class);
+            let wins = score.get(simd).simd_eq(best).to_bitmask();
+            for lane in 0..4 {
+                class =
+                    class.min(select_unpredictable(wins >> lane & 1 == 1, group.class[lane], NONE));
+            }
         }
-        let class = (class.reduce_min() + ROUNDER).to_bits() as u32 as usize;
-        (row.best > if params.quirks { UNDERFLOW } else { IMPOSSIBLE }).then_some(class)
+        row.best = best[0];
+        (row.best > least_score(params)).then_some(class as usize)
     }
 
-    /// The scores without the nominal counts, leaving out the features that the row lacks or that
+    /// The logarithm of a group's constants times the Laplace numerators of the gathered row.
+    #[inline(always)]
+    fn log_factors<S: Simd>(
+        &self,
+        simd: S,
+        place: usize,
+        group: &Group,
+        row: &Scratch,
+    ) -> f64x4<S> {
+        let mut product = Product::new(group.mantissa.get(simd));
+        if !self.nominal.is_empty() {
+            let counts = &self.counts[place * self.cells..];
+            for block in &row.nominal[..self.nominal.len()] {
+                product.multiply(numerators(simd, counts, block.cell.0.map(low_bits)));
+            }
+        }
+        product.half_ln(group.exponent.get(simd))
+    }
+
+    /// The scores, leaving out the features that the row lacks or that
     /// no slot has seen. A slot that has not seen a feature which others have is ruled out.
     #[inline(never)]
     fn score_with_gaps(&self, row: &mut Scratch) {
         with_simd!(simd => {
             let (zero, one) = (f64x4::splat(simd, 0.0), f64x4::splat(simd, 1.0));
-            row.scores[..self.groups.len()].fill(Quad::all(f64::NEG_INFINITY));
+            let (mut group, mut distances) = (Group::UNUSED, Quad::ZERO);
             for slot in 0..self.slots {
                 let mut constant = Constant::new(simd, self.weights[self.class_of(slot)]);
                 let (mut distance, mut blank) = (zero, mask64x4::splat(simd, false));
@@ -223,7 +262,7 @@ impl Leaf {
                     let precision = pair[slot % 2].precision.get(simd);
                     let deviation = x - pair[slot % 2].mean.get(simd);
                     distance += used.select(deviation * precision * deviation, zero);
-                    constant.numeric(used.select(squared_peak(precision), one));
+                    constant.numeric(used.select(precision, one * POINT));
                 }
                 for (block, (x, totals)) in row.nominal.iter().zip(self.totals_of(slot)).enumerate() {
                     let (present, weight) = (x.value.get(simd).simd_ge(0.0), totals.weight.get(simd));
@@ -232,7 +271,13 @@ impl Leaf {
                     constant.nominal(used.select(weight + totals.values.get(simd), one));
                 }
                 if !blank.any_true() {
-                    row.scores[slot / 4].0[slot % 4] = constant.ln() - distance.reduce_sum();
+                    group.set_constant(slot, constant, !self.nominal.is_empty());
+                    distances.set_lane(slot, one * distance.reduce_sum());
+                }
+                if slot % 4 == 3 || slot + 1 == self.slots {
+                    let scores = self.log_factors(simd, slot / 4, &group, row) - distances.get(simd);
+                    row.scores[slot / 4].set(scores);
+                    group = Group::UNUSED;
                 }
             }
         })
@@ -253,15 +298,12 @@ impl Leaf {
         for score in &scores[1..] {
             total += exp(score.get(simd) - row.best);
         }
-        let scale = weight / total.reduce_sum();
+        let scale = weight / sum_each(total, total)[0];
         for (place, (group, score)) in self.groups.iter().zip(scores).enumerate() {
             let odds = if place == 0 { first } else { exp(score.get(simd) - row.best) };
-            let (shares, classes) = (*(odds * scale), *(group.class.get(simd) + ROUNDER));
-            for lane in 0..4 {
-                if 4 * place + lane < self.slots
-                    && let Some(vote) = votes.get_mut(classes[lane].to_bits() as u32 as usize)
-                {
-                    *vote += shares[lane];
+            for (&class, share) in group.class.iter().zip(*(odds * scale)) {
+                if let Some(vote) = votes.get_mut(class as usize) {
+                    *vote += share;
                 }
             }
         }

@@ -273,6 +273,7 @@ impl Leaf {
     /// Overwrites `out` with the weight of each class, up to the highest, that `branch` inherits.
     pub(crate) fn branch_weights(&self, split: &Split, branch: usize, out: &mut Vec<f64>) {
         out.clear();
+        let nominal = self.nominal_features().enumerate().find(|(_, (f, _))| *f == split.feature);
         for slot in 0..self.slots {
             let counts = || self.counts[slot / 4 * self.cells + split.place..].iter();
             let count = |value: usize| counts().nth(value).map_or(0.0, |count| count.0[slot % 4]);
@@ -281,16 +282,29 @@ impl Leaf {
                 Test::Each => count(branch),
                 Test::Equals(value) if branch == 0 => count(value as usize),
                 Test::Equals(value) => {
-                    let cells = self.nominal_features().find(|found| found.0 == split.feature);
-                    let values = 0..cells.map_or(0, |found| found.1.len());
+                    let values = 0..nominal.as_ref().map_or(0, |(_, (_, cells))| cells.len());
                     values.filter(|&other| other != value as usize).map(count).sum()
                 }
             };
-            if weight > 0.0 {
+            // As in MOA, a class that has shown a later value counts towards the branch's number
+            // of classes, and so towards its bound, even with no weight there.
+            let values = nominal.as_ref().map_or(0, |(place, _)| {
+                self.totals_of(slot)[place / 4].values.0[place % 4] as usize
+            });
+            let listed = match split.test {
+                Test::AtMost(_) => false,
+                Test::Each => values > branch,
+                Test::Equals(value) if branch == 0 => values > value as usize,
+                Test::Equals(value) => values > usize::from(value == 0),
+            };
+            if weight > 0.0 || listed {
                 let class = self.class_of(slot);
                 out.resize(out.len().max(class + 1), 0.0);
                 out[class] = weight;
             }
+        }
+        if out.iter().all(|&weight| weight == 0.0) {
+            out.clear();
         }
     }
 

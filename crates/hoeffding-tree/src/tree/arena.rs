@@ -44,11 +44,11 @@ impl Link {
 /// What a descent reads of an inner node. A binary test takes branch 0 from `low` to `high`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gate {
-    low: f64,
-    high: f64,
+    pub(super) low: f64,
+    pub(super) high: f64,
     pub(super) feature: u32,
     /// Whether there is a branch per value, in [`Fork::fan`].
-    fans: bool,
+    pub(super) fans: bool,
     pair: [Link; 2],
 }
 
@@ -131,7 +131,7 @@ pub(super) struct Arena {
     pub(super) forks: Pool<Fork>,
     pub(super) leaves: Pool<Leaf>,
     /// The index that stands for every nominal value from there on.
-    other: u32,
+    pub(super) other: u32,
 }
 
 impl Arena {
@@ -191,13 +191,14 @@ impl Arena {
             let fan = &self.forks[node as usize].fan;
             fan.get((x as u32).min(self.other) as usize).copied().unwrap_or(Link::ABSENT)
         } else {
-            gate.pair[usize::from((x < gate.low) | (x > gate.high))]
+            let beyond = (x < gate.low) | (x > gate.high);
+            std::hint::select_unpredictable(beyond, gate.pair[1], gate.pair[0])
         }
     }
 
     #[inline(always)]
-    pub(super) fn descend(&self, values: &[f64]) -> Place {
-        let (mut link, mut node) = (self.root, None);
+    pub(super) fn descend(&self, from: Link, values: &[f64]) -> Place {
+        let (mut link, mut node) = (from, None);
         while let Some(gate) = self.gates.get(link.0 as usize) {
             (node, link) = (Some(link.0), self.step(link.0, gate, values));
         }

@@ -1,8 +1,9 @@
 //! Whole blocks of rows, with one choice of instruction set for all of them.
 
-use super::{HoeffdingTree, Visit};
+use super::arena::Link;
+use super::{HoeffdingTree, Reader, Visit};
 use stats_incremental::kernels::with_simd;
-use stream_core::{Predictions, Rows};
+use stream_core::{Instance, Predictions, Rows};
 
 impl HoeffdingTree {
     /// Test-then-train for rows that have been checked, when no probabilities are wanted.
@@ -17,17 +18,43 @@ impl HoeffdingTree {
         })
     }
 
-    pub(super) fn label_block(&mut self, rows: Rows<'_>, labels: &mut Vec<Option<usize>>) {
-        labels.clear();
-        with_simd!(simd => for row in rows.iter() {
-            labels.push(Visit::new(self, row.values).label_with(simd));
-        })
+    /// Learns rows in order, each with the given weight.
+    pub(super) fn learn_block(&mut self, rows: Rows<'_>, weights: &[f64]) {
+        // A descent is a chain of dependent loads, so all rows first go down together. Splits only
+        // add nodes below, and each row later resumes from the last inner node that it reached.
+        let mut starts = std::mem::take(&mut self.starts);
+        starts.clear();
+        starts.resize(rows.len().min(weights.len()), Link::EMPTY);
+        let mut reader = self.reader.take().unwrap_or_default();
+        let Reader { router, lessons, .. } = &mut *reader;
+        lessons.clear();
+        lessons.resize(starts.len(), 0);
+        let mut count = 0;
+        for (row, &weight) in weights.iter().enumerate().take(starts.len()) {
+            lessons[count] = row;
+            count += usize::from(weight > 0.0);
+        }
+        lessons.truncate(count);
+        if self.params.max_splits == 0 {
+            router.route(&self.arena, rows, lessons.iter().copied(), &mut |stop, picked| {
+                let start = stop.parent.map_or(Link::EMPTY, Link::inner);
+                picked.iter().for_each(|&row| starts[row] = start);
+            });
+        }
+        with_simd!(simd => for &index in &*lessons {
+            if let Some(Instance { values, class: Some(class), .. }) = rows.get(index) {
+                let start = if starts[index] == Link::EMPTY { self.arena.root } else { starts[index] };
+                let place = self.arena.descend(start, values);
+                Visit::at(self, values, place).learn_with(simd, class, weights[index]);
+            }
+        });
+        (self.starts, self.reader) = (starts, Some(reader));
     }
 
-    pub(super) fn vote_block(&mut self, rows: Rows<'_>, weight: f64, votes: &mut [f64]) {
-        let classes = self.shape.classes().max(1);
-        with_simd!(simd => for (row, votes) in rows.iter().zip(votes.chunks_mut(classes)) {
-            Visit::new(self, row.values).add_vote_with(simd, weight, votes);
-        })
+    /// Lends the tree's own reader.
+    pub(super) fn read(&mut self, work: impl FnOnce(&mut Reader, &Self)) {
+        let mut reader = self.reader.take().unwrap_or_default();
+        work(&mut reader, self);
+        self.reader = Some(reader);
     }
 }

@@ -19,8 +19,10 @@ impl HoeffdingTree {
         let mut view = TreeView::new(schema.classes());
         for step in self.arena.walk() {
             if let Some(weights) = self.class_weights(step.target) {
-                let condition = step.parent.map(|branch| self.condition(schema, branch));
-                view.push(step.depth, condition.unwrap_or_default(), weights);
+                match step.parent {
+                    Some(branch) => self.show(&mut view, schema, step.depth, branch, weights),
+                    None => view.push(0, "", weights),
+                }
             }
         }
         let (nodes, leaves, depth) = self.census();
@@ -54,7 +56,7 @@ impl HoeffdingTree {
         view.push(0, "", self.class_weights(self.arena.root.target()).unwrap_or_default());
         for (above, (node, branch)) in self.arena.path(values).enumerate() {
             if let Some(weights) = self.class_weights(self.arena.link(node, branch).target()) {
-                view.push(above + 1, self.condition(schema, (node, branch)), weights);
+                self.show(&mut view, schema, above + 1, (node, branch), weights);
             }
         }
         let reason = match source {
@@ -88,17 +90,25 @@ impl HoeffdingTree {
         Some(weights)
     }
 
-    fn condition(&self, schema: &Schema, (node, branch): (usize, usize)) -> String {
+    /// Appends the node that a branch leads to.
+    fn show(
+        &self,
+        view: &mut TreeView,
+        schema: &Schema,
+        depth: usize,
+        (node, branch): (usize, usize),
+        weights: Vec<f64>,
+    ) {
         let feature = self.arena.gates[node].feature as usize;
-        let name = schema.feature_name(feature);
         let value = |value: usize| value_name(schema, feature, value, self.params.max_values);
-        match (self.arena.test(node), branch) {
-            (Test::AtMost(threshold), 0) => format!("{name} <= {}", rounded(threshold)),
-            (Test::AtMost(threshold), _) => format!("{name} > {}", rounded(threshold)),
-            (Test::Equals(index), 0) => format!("{name} is {}", value(index as usize)),
-            (Test::Equals(index), _) => format!("{name} is not {}", value(index as usize)),
-            (Test::Each, _) => format!("{name} is {}", value(branch)),
-        }
+        let test = match (self.arena.test(node), branch) {
+            (Test::AtMost(threshold), 0) => format!("<= {}", rounded(threshold)),
+            (Test::AtMost(threshold), _) => format!("> {}", rounded(threshold)),
+            (Test::Equals(index), 0) => format!("is {}", value(index as usize)),
+            (Test::Equals(index), _) => format!("is not {}", value(index as usize)),
+            (Test::Each, _) => format!("is {}", value(branch)),
+        };
+        view.push_test(depth, &schema.feature_name(feature), &test, weights);
     }
 }
 

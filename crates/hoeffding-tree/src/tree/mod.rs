@@ -4,12 +4,15 @@ mod arena;
 mod batch;
 mod explain;
 mod growth;
+mod reader;
+mod route;
 mod saved;
 mod visit;
 
 use crate::leaf::Scratch;
 use crate::{HoeffdingTreeParams, Member};
 use arena::{Arena, Link, Target};
+pub use reader::Reader;
 use serde::Deserialize;
 use stats_incremental::random::Random;
 use stream_core::support::vec_bytes;
@@ -17,6 +20,9 @@ use stream_core::{
     Classifier, Error, Explanation, Instance, Learner, Params, Predictions, Rows, Schema, Shape,
 };
 pub use visit::Visit;
+
+/// Rows that are learned together, which bounds the working memory.
+const BLOCK: usize = 1024;
 
 /// A decision tree that splits a leaf once the Hoeffding bound says its best feature is known.
 ///
@@ -37,6 +43,8 @@ pub struct HoeffdingTree {
 
     // Working memory.
     row: Scratch,
+    reader: Option<Box<Reader>>,
+    starts: Vec<Link>,
     weights: Vec<f64>,
     shares: Vec<f64>,
     indices: [Vec<usize>; 2],
@@ -47,6 +55,12 @@ impl HoeffdingTree {
     pub fn with_shape(shape: &Shape, params: HoeffdingTreeParams) -> Result<Self, Error> {
         params.check()?;
         Ok(Self::unchecked(shape.clone(), params))
+    }
+
+    /// Changes `leaf_features` for the leaves that start learning from now on, so that a forest can
+    /// follow a schema that gains features.
+    pub fn set_leaf_features(&mut self, count: usize) {
+        self.params.leaf_features = count.min(stream_core::limits::FEATURES);
     }
 
     /// An untrained tree with parameters that the caller answers for.
@@ -60,6 +74,8 @@ impl HoeffdingTree {
             splits: 0,
             bytes: 0,
             row: Scratch::default(),
+            reader: None,
+            starts: Vec::new(),
             weights: Vec::new(),
             shares: Vec::new(),
             indices: Default::default(),
@@ -163,11 +179,7 @@ impl Classifier for HoeffdingTree {
 
     fn learn_batch(&mut self, rows: Rows<'_>) -> Result<(), Error> {
         self.shape.check_rows(rows)?;
-        for row in rows.iter() {
-            if let Some(class) = row.lesson() {
-                self.visit(row.values).learn(class, row.weight);
-            }
-        }
+        rows.chunks(BLOCK).for_each(|rows| self.learn_block(rows, rows.weights()));
         Ok(())
     }
 
@@ -176,6 +188,8 @@ impl Classifier for HoeffdingTree {
             + self.shape.heap_bytes()
             + self.arena.heap_bytes()
             + self.row.heap_bytes()
+            + self.reader.as_ref().map_or(0, |reader| size_of::<Reader>() + reader.heap_bytes())
+            + vec_bytes(&self.starts)
             + vec_bytes(&self.weights)
             + vec_bytes(&self.shares)
             + self.features.iter().chain(&self.indices).map(vec_bytes).sum::<usize>()
@@ -206,11 +220,15 @@ impl Member for HoeffdingTree {
     }
 
     fn label_rows(&mut self, rows: Rows<'_>, labels: &mut Vec<Option<usize>>) {
-        self.label_block(rows, labels);
+        self.read(|reader, tree| reader.label_rows(tree, rows, labels));
     }
 
     fn add_votes(&mut self, rows: Rows<'_>, weight: f64, votes: &mut [f64]) {
-        self.vote_block(rows, weight, votes);
+        self.read(|reader, tree| reader.add_votes(tree, rows, 0..rows.len(), weight, votes));
+    }
+
+    fn learn_rows(&mut self, rows: Rows<'_>, weights: &[f64]) {
+        self.learn_block(rows, weights);
     }
 
     fn reset(&mut self) {

@@ -43,7 +43,7 @@ impl HoeffdingTree {
 impl<'a> Visit<'a> {
     #[inline(always)]
     pub(super) fn new(tree: &'a mut HoeffdingTree, values: &'a [f64]) -> Self {
-        let place = tree.arena.descend(values);
+        let place = tree.arena.descend(tree.arena.root, values);
         Self::at(tree, values, place)
     }
 
@@ -186,12 +186,12 @@ impl<'a> Visit<'a> {
                 self.gathered = false;
             }
             let tree = &mut *self.tree;
-            tree.arena.leaves[index].update(simd, slot, weight, &tree.params, &tree.row);
+            tree.arena.leaves[index].update(simd, (class, slot), weight, &tree.params, &tree.row);
         }
 
         if self.tree.arena.leaves[index].pending >= self.tree.params.grace {
             if self.tree.attempt_split(index, self.values) {
-                self.place = self.tree.arena.descend(self.values);
+                self.place = self.tree.arena.descend(self.tree.arena.root, self.values);
             }
             self.gathered = false;
         }
@@ -201,7 +201,7 @@ impl<'a> Visit<'a> {
 impl HoeffdingTree {
     /// The vote of a row that stopped at an inner node.
     #[cold]
-    fn source_without_leaf(&self, node: usize, values: &[f64]) -> Source {
+    pub(super) fn source_without_leaf(&self, node: usize, values: &[f64]) -> Source {
         let branch = self.arena.branch(&self.arena.gates[node], values);
         let empty = branch.is_some_and(|b| self.arena.link(node, b).target() == Target::Empty);
         if empty && self.params.quirks { Source::Abstain } else { Source::Inner(node) }

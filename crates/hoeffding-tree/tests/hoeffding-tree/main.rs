@@ -1,3 +1,7 @@
 //! Tests of the tree, naive Bayes and the baselines through their public interface.
 
 mod battery;
+mod bayes;
+mod member;
+mod streams;
+mod tree;
