@@ -27,14 +27,16 @@ pub struct Kue {
     candidates: Vec<Expert>,
     poisson: Poisson,
     pub(crate) workers: Workers,
-    pub(crate) ballot: Ballot,
+    pub(crate) ballots: Vec<Ballot>,
+    /// The probabilities of the last single row.
+    pub(crate) shares: Vec<f64>,
     totals: Vec<u64>,
 }
 
 impl Kue {
     pub(crate) fn from_state(state: State) -> Self {
-        let (candidates, workers, ballot, totals) = Default::default();
-        Self { state, candidates, poisson: Poisson::new(1.0), workers, ballot, totals }
+        let (candidates, workers, ballots, shares, totals) = Default::default();
+        Self { state, candidates, poisson: Poisson::new(1.0), workers, ballots, shares, totals }
     }
 
     fn end_chunk(&mut self) -> Result<(), Error> {
@@ -126,7 +128,7 @@ impl Classifier for Kue {
         let class = self.predict(values)?;
         out.clear();
         if class.is_some() {
-            out.extend_from_slice(self.ballot.shares());
+            out.extend_from_slice(&self.shares);
         }
         Ok(class)
     }
@@ -174,7 +176,9 @@ impl Classifier for Kue {
             + vec_bytes(&self.candidates)
             + experts.map(Expert::heap_bytes).sum::<usize>()
             + prior.heap_bytes()
-            + self.ballot.heap_bytes()
+            + vec_bytes(&self.ballots)
+            + self.ballots.iter().map(Ballot::heap_bytes).sum::<usize>()
+            + vec_bytes(&self.shares)
             + vec_bytes(&self.totals)
     }
 

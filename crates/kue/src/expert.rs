@@ -22,14 +22,25 @@ pub(crate) struct Expert {
     #[serde(skip)]
     labels: Vec<Option<usize>>,
     #[serde(skip)]
+    weights: Vec<f64>,
+    #[serde(skip)]
     row: Vec<f64>,
 }
 
 impl Expert {
     /// One that is yet to be [renewed](Self::renew).
     pub(crate) fn new(tree: HoeffdingTree) -> Self {
-        let (features, labels, row) = Default::default();
-        Self { tree, features, score: 0.0, born: 0, random: Random::new(0, 0), labels, row }
+        let (features, labels, weights, row) = Default::default();
+        Self {
+            tree,
+            features,
+            score: 0.0,
+            born: 0,
+            random: Random::new(0, 0),
+            labels,
+            weights,
+            row,
+        }
     }
 
     /// Starts afresh on a new subset, with random stream `number` of the seed.
@@ -50,8 +61,13 @@ impl Expert {
 
     /// Learns each row with a Poisson weight.
     pub(crate) fn learn(&mut self, rows: Rows<'_>, poisson: &Poisson, quirks: bool) {
-        for row in rows.iter() {
-            let weight = f64::from(poisson.draw(&mut self.random)) * row.weight;
+        let draw = |weight: &f64| f64::from(poisson.draw(&mut self.random)) * weight;
+        self.weights.clear();
+        self.weights.extend(rows.weights().iter().map(draw));
+        if !quirks {
+            return self.tree.learn_rows(rows, &self.weights);
+        }
+        for (row, &weight) in rows.iter().zip(&self.weights) {
             if let Some(class) = row.class.filter(|_| weight > 0.0) {
                 let values = shown(&self.features, row.values, quirks, &mut self.row);
                 self.tree.visit(values).learn(class, weight);
@@ -87,6 +103,7 @@ impl Expert {
         self.tree.size_bytes() - size_of::<HoeffdingTree>()
             + vec_bytes(&self.features)
             + vec_bytes(&self.labels)
+            + vec_bytes(&self.weights)
             + vec_bytes(&self.row)
     }
 }

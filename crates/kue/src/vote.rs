@@ -2,35 +2,80 @@
 
 use crate::Kue;
 use crate::saved::State;
-use hoeffding_tree::Member;
+use hoeffding_tree::Reader;
 use stats_incremental::random::Random;
 use stream_core::support::{argmax, normalise, vec_bytes};
 use stream_core::{Predictions, Rows};
 
-/// Each member votes on this many rows at a time, while its nodes are in cache.
-const BLOCK: usize = 512;
+/// A thread votes on at most this many rows at a time.
+const BLOCK: usize = 1024;
+/// Fewer rows than this are not worth a thread of their own.
+const LEAST_SHARE: usize = 32;
+/// Fewer rows than this are faster one by one.
+const LEAST_BLOCK: usize = 4;
 
-/// Working memory for votes.
+/// One thread's working memory for votes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ballot {
+    /// By row, then by class.
     votes: Vec<f64>,
+    /// The rows whose winner is still in doubt.
+    open: Vec<usize>,
+    reader: Reader,
 }
 
 impl Ballot {
-    /// The probabilities of the last single row.
-    pub(crate) fn shares(&self) -> &[f64] {
-        &self.votes
+    pub(crate) fn heap_bytes(&self) -> usize {
+        vec_bytes(&self.votes) + vec_bytes(&self.open) + self.reader.heap_bytes()
     }
 
-    pub(crate) fn heap_bytes(&self) -> usize {
-        vec_bytes(&self.votes)
+    /// Sums the members' votes. Unless it must be `complete`, a row is left as soon as the members
+    /// still to vote could not change its winner.
+    fn count(&mut self, state: &State, rows: Rows<'_>, complete: bool) {
+        let classes = state.buffer.shape().classes();
+        self.votes.clear();
+        self.votes.resize(rows.len() * classes, 0.0);
+        self.open.clear();
+        self.open.extend(0..rows.len());
+        let total: f64 = state.members.iter().map(|member| member.weight(&state.params)).sum();
+        let mut left = total;
+        for member in &state.members {
+            let weight = member.weight(&state.params);
+            if weight == 0.0 {
+                continue;
+            }
+            if !complete && left < total / 2.0 {
+                // The margin is far above any rounding error in the sums.
+                self.close_decided(classes, left + total * 1e-9);
+            }
+            let open = self.open.iter().copied();
+            self.reader.add_votes(&member.tree, rows, open, weight, &mut self.votes);
+            left -= weight;
+        }
+    }
+
+    /// Closes the rows where one class is more than `lead` ahead.
+    fn close_decided(&mut self, classes: usize, lead: f64) {
+        let mut kept = 0;
+        for place in 0..self.open.len() {
+            let row = self.open[place];
+            let (mut first, mut second) = (0.0, 0.0);
+            for &vote in &self.votes[row * classes..][..classes] {
+                let lower = if vote < first { vote } else { first };
+                second = if lower > second { lower } else { second };
+                first = if vote > first { vote } else { first };
+            }
+            self.open[kept] = row;
+            kept += usize::from(first - second <= lead);
+        }
+        self.open.truncate(kept);
     }
 }
 
 impl Kue {
-    /// Predicts a row that has been checked, leaving its probabilities in the ballot.
+    /// Predicts a row that has been checked, leaving its probabilities in `shares`.
     pub(crate) fn vote_row(&mut self, values: &[f64]) -> Option<usize> {
-        let (state, votes) = (&mut self.state, &mut self.ballot.votes);
+        let (state, votes) = (&mut self.state, &mut self.shares);
         votes.clear();
         votes.resize(state.buffer.shape().classes(), 0.0);
         for member in &mut state.members {
@@ -44,24 +89,21 @@ impl Kue {
 
     /// Predicts rows that have been checked.
     pub(crate) fn vote_rows(&mut self, rows: Rows<'_>, out: &mut Predictions) {
-        if self.state.params.quirks || self.state.members.is_empty() {
-            return rows
-                .iter()
-                .for_each(|row| out.push(self.vote_row(row.values), &self.ballot.votes));
+        if self.state.params.quirks || self.state.members.is_empty() || rows.len() < LEAST_BLOCK {
+            return rows.iter().for_each(|row| out.push(self.vote_row(row.values), &self.shares));
         }
-        let (state, votes) = (&mut self.state, &mut self.ballot.votes);
+        let (state, threads) = (&self.state, self.workers.threads());
         let classes = state.buffer.shape().classes();
-        for rows in rows.chunks(BLOCK) {
-            votes.clear();
-            votes.resize(rows.len() * classes, 0.0);
-            for member in &mut state.members {
-                let weight = member.weight(&state.params);
-                if weight != 0.0 {
-                    member.tree.add_votes(rows, weight, votes);
+        let complete = out.wants_probabilities() || !state.params.abstain;
+        self.ballots.resize_with(threads, Ballot::default);
+        for rows in rows.chunks(BLOCK * threads) {
+            let share = rows.len().div_ceil(threads).max(LEAST_SHARE);
+            let jobs = rows.chunks(share).zip(&mut self.ballots);
+            self.workers.for_each(jobs, |(rows, ballot)| ballot.count(state, rows, complete));
+            for (rows, ballot) in rows.chunks(share).zip(&mut self.ballots) {
+                for (row, votes) in rows.iter().zip(ballot.votes.chunks_mut(classes)) {
+                    out.push(state.decide(row.values, votes), votes);
                 }
-            }
-            for (row, votes) in rows.iter().zip(votes.chunks_mut(classes)) {
-                out.push(state.decide(row.values, votes), votes);
             }
         }
     }
@@ -71,6 +113,11 @@ impl State {
     /// Turns a row's summed votes into probabilities and returns its class.
     fn decide(&self, values: &[f64], votes: &mut [f64]) -> Option<usize> {
         if !self.params.abstain {
+            // Negative weights can leave negative sums, which are raised until the lowest is 0. A
+            // class that no member has met must not gain by that.
+            let lowest = votes.iter().fold(0.0, |lowest, &vote| f64::min(lowest, vote));
+            let met = votes.iter_mut().zip(self.prior.weights()).filter(|(_, seen)| **seen > 0.0);
+            met.for_each(|(vote, _)| *vote -= lowest);
             votes.iter_mut().for_each(|vote| *vote = vote.max(0.0));
         }
         let class = argmax(votes);

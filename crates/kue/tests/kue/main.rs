@@ -1,3 +1,4 @@
 //! Tests of the ensemble through its public interface.
 
 mod battery;
+mod method;
