@@ -1,6 +1,6 @@
 //! The tree and its answers in words.
 
-use crate::term::{Condition, Term, class_name, feature_name};
+use crate::term::{Condition, Term};
 use crate::{FuzzyHoeffding, Leaves};
 use std::collections::BTreeSet;
 use stream_core::explanation::{Cell, Table, TreeView};
@@ -12,7 +12,7 @@ impl FuzzyHoeffding {
     /// The tree in the names of `schema`. Print it, or turn it into a table of rules or Graphviz.
     pub fn tree_view(&self, schema: &Schema) -> TreeView {
         let classes = self.shape.classes();
-        let names: Vec<String> = (0..classes).map(|class| class_name(schema, class)).collect();
+        let names: Vec<String> = (0..classes).map(|class| schema.class_name(class)).collect();
         // Up to the highest class learned. A split has the weights of the leaves below it.
         let mut weights: Vec<Vec<f64>> =
             (0..self.tree.len()).map(|node| self.tree.weights(node).0.to_vec()).collect();
@@ -30,7 +30,7 @@ impl FuzzyHoeffding {
                 continue;
             };
             let condition = self.condition(split, branch);
-            let feature = feature_name(schema, condition.feature);
+            let feature = schema.feature_name(condition.feature);
             let shown = view.push_test(depth, &feature, &condition.test(schema), weights);
             if let Term::In(set) = &condition.term {
                 shown.note = set.extent();
@@ -80,7 +80,7 @@ impl FuzzyHoeffding {
         for feature in tested {
             for set in self.fuzzy_sets(feature) {
                 let row =
-                    [feature_name(schema, feature), set.label.clone(), set.core(), set.extent()];
+                    [schema.feature_name(feature), set.label.clone(), set.core(), set.extent()];
                 table.push(row.map(Cell::from));
             }
         }
@@ -96,7 +96,7 @@ impl FuzzyHoeffding {
         let Some(class) = self.probabilities(values, &mut probabilities)? else {
             return Ok(Explanation::new("No prediction: the tree has learned nothing yet."));
         };
-        let (fired, name) = (self.fired_rules(values)?, class_name(schema, class));
+        let (fired, name) = (self.fired_rules(values)?, schema.class_name(class));
         let source = match &fired[..] {
             [only] if only.rule.leaf.is_none() => {
                 "the class shares of the stream, as the row reaches only empty leaves".to_owned()

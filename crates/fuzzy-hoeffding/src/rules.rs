@@ -2,7 +2,7 @@
 
 use crate::FuzzyHoeffding;
 use crate::partition::Axis;
-use crate::term::{Condition, FuzzySet, Term, class_name};
+use crate::term::{Condition, FuzzySet, Term};
 use crate::tree::Split;
 use serde::Serialize;
 use stream_core::support::{argmax, normalise};
@@ -47,7 +47,7 @@ impl Rule {
         let conditions: Vec<String> = self.conditions.iter().map(|c| c.describe(schema)).collect();
         let premise =
             if conditions.is_empty() { "always".into() } else { conditions.join(" AND ") };
-        format!("IF {premise} THEN {}", class_name(schema, self.class))
+        format!("IF {premise} THEN {}", schema.class_name(self.class))
     }
 }
 

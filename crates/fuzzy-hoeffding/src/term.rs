@@ -130,7 +130,7 @@ impl Condition {
 
     /// The condition in the names of `schema`.
     pub fn describe(&self, schema: &Schema) -> String {
-        format!("{} {}", feature_name(schema, self.feature), self.test(schema))
+        format!("{} {}", schema.feature_name(self.feature), self.test(schema))
     }
 
     /// The condition without its feature's name.
@@ -153,13 +153,4 @@ impl Condition {
             }
         }
     }
-}
-
-pub(crate) fn feature_name(schema: &Schema, feature: usize) -> String {
-    let known = schema.features().get(feature);
-    known.map_or_else(|| format!("feature {feature}"), |feature| feature.name().to_owned())
-}
-
-pub(crate) fn class_name(schema: &Schema, class: usize) -> String {
-    schema.classes().get(class).cloned().unwrap_or_else(|| format!("class {class}"))
 }

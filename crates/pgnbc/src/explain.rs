@@ -9,13 +9,9 @@ use stream_core::{Error, Explanation, Feature, Schema};
 
 const NOT_READY: &str = "No chunk has been learned yet, so the class shares so far are the answer.";
 
-/// The name of an id, or its number if the schema is older than the model.
+/// The name of a nominal value, or its number if the schema is older than the model.
 fn name(names: &[String], id: usize) -> String {
     names.get(id).cloned().unwrap_or_else(|| format!("#{id}"))
-}
-
-fn feature_name(schema: &Schema, feature: usize) -> Cell {
-    schema.features().get(feature).map_or_else(|| format!("#{feature}"), |f| f.name().into()).into()
 }
 
 impl Engine {
@@ -65,16 +61,13 @@ impl Engine {
     ) -> Result<Option<Explanation>, Error> {
         let mut chances = Vec::new();
         let Some(best) = self.probabilities(row, &mut chances)? else { return Ok(None) };
-        let mut listing = Listing::new("Classes", ["class", "probability"]);
-        for (class, &chance) in chances.iter().enumerate() {
-            listing.push([name(schema.classes(), class).into(), chance.into()]);
-        }
-        let best_name = name(schema.classes(), best);
+        let listing = Listing::probabilities(schema, &chances);
+        let best_name = schema.class_name(best);
         let summary = format!("Predicted {best_name} with probability {:.3}.", chances[best]);
-        let explanation = Explanation::new(summary).with_table(listing);
         if !self.is_ready() {
-            return Ok(Some(Explanation::new(NOT_READY).with_table(explanation.tables[0].clone())));
+            return Ok(Some(Explanation::new(NOT_READY).with_table(listing)));
         }
+        let explanation = Explanation::new(summary).with_table(listing);
         if let Method::Mrec(ensemble) = &self.state.method {
             return Ok(Some(explanation.with_table(members(schema, ensemble, Some(row)))));
         }
@@ -88,7 +81,7 @@ impl Engine {
         let terms = scorer.terms(row, best).into_iter().zip(scorer.terms(row, second));
         let mut odds: Vec<_> = terms.map(|((feature, a), (_, b))| (feature, a - b)).collect();
         odds.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-        let title = format!("Evidence for {best_name} against {}", name(schema.classes(), second));
+        let title = format!("Evidence for {best_name} against {}", schema.class_name(second));
         let mut listing = Listing::new(title, ["feature", "value", "log odds"]);
         listing.push([
             "(prior)".into(),
@@ -100,7 +93,7 @@ impl Engine {
                 Some(nominal) => name(nominal.values(), row[feature] as usize).into(),
                 None => row[feature].into(),
             };
-            listing.push([feature_name(schema, feature), value, odds.into()]);
+            listing.push([schema.feature_name(feature).into(), value, odds.into()]);
         }
         Ok(Some(explanation.with_table(listing)))
     }
@@ -112,7 +105,7 @@ fn classes(schema: &Schema, table: &Table, pearson: bool) -> Listing {
     let (mut listing, total) = (Listing::new("Classes", names[..columns].to_vec()), table.total());
     for (class, &weight) in table.weights.iter().enumerate().filter(|(_, w)| **w > 0.0) {
         let figures = [weight, weight / total, table.factors[class]].map(Cell::from);
-        let label = name(schema.classes(), class).into();
+        let label = schema.class_name(class).into();
         listing.push([label].into_iter().chain(figures).take(columns));
     }
     listing
@@ -127,8 +120,8 @@ fn features(
     let mut nominal = Listing::new("Nominal features", ["feature", "class", "commonest", "share"]);
     for (feature, column) in table.columns.iter().enumerate() {
         let row = |class, first: Cell, second: f64| {
-            let class = name(schema.classes(), class).into();
-            [feature_name(schema, feature), class, first, second.into()]
+            let class = schema.class_name(class).into();
+            [schema.feature_name(feature).into(), class, first, second.into()]
         };
         match column {
             _ if selected.is_some_and(|kept| kept.binary_search(&feature).is_err()) => {}
@@ -164,7 +157,7 @@ fn members(schema: &Schema, ensemble: &Mrec, row: Option<&[f64]>) -> Listing {
     let names = ["age", "rows", "weight"].into_iter().chain(row.map(|_| "prediction"));
     let mut listing = Listing::new("Members, the active one first", names);
     for (age, member) in ensemble.stored.iter().chain([&ensemble.active]).rev().enumerate() {
-        let label = row.map(|row| name(schema.classes(), member.scorer.verdict(row).class).into());
+        let label = row.map(|row| schema.class_name(member.scorer.verdict(row).class).into());
         let figures = [age.into(), member.table.total().into(), member.weight.into()];
         listing.push(figures.into_iter().chain(label));
     }
