@@ -1,7 +1,6 @@
 //! An ensemble's members and their votes, as tables.
 
 use crate::member::Member;
-use oceis::parts::class_name;
 use stream_core::explanation::{Cell, Table};
 use stream_core::{Explanation, Schema};
 
@@ -11,7 +10,7 @@ pub(crate) fn members(members: &[Member], schema: &Schema) -> Explanation {
     for member in members.iter().rev() {
         table.push([
             Cell::Count(member.chunk.saturating_add(1)),
-            class_name(schema, member.roles.minority).into(),
+            schema.class_name(member.roles.minority).into(),
             member.machines.len().into(),
             member.support_vectors().into(),
             member.weight.into(),
@@ -34,10 +33,10 @@ pub(crate) fn votes(
         agreeing += usize::from(member.vote(output) == class);
         table.push([
             Cell::Count(member.chunk.saturating_add(1)),
-            class_name(schema, member.vote(output)).into(),
+            schema.class_name(member.vote(output)).into(),
             member.weight.into(),
         ]);
     }
-    let (name, all) = (class_name(schema, class), members.len());
+    let (name, all) = (schema.class_name(class), members.len());
     Explanation::new(format!("`{name}` wins with {agreeing} of {all} votes.")).with_table(table)
 }

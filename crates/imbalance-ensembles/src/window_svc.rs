@@ -4,7 +4,7 @@ use crate::WindowSvcParams;
 use crate::store::Store;
 use kernel_svm::Machine;
 use oceis::parts::{Block, Chunk, Encoder, Model, Schedule};
-use oceis::parts::{class_name, group, highest, mebibytes, ranking, relative_weights};
+use oceis::parts::{group, highest, mebibytes, ranking, relative_weights};
 use serde::{Deserialize, Serialize};
 use stats_incremental::random::Random;
 use stream_core::explanation::Table;
@@ -172,7 +172,7 @@ impl Model for Window {
     fn explain(&self, schema: &Schema) -> Explanation {
         let mut table = Table::new("The latest fit", ["class", "rows"]);
         for &(class, rows) in self.classes() {
-            table.push([class_name(schema, class).into(), rows.into()]);
+            table.push([schema.class_name(class).into(), rows.into()]);
         }
         let summary = format!(
             "{} support vectors separate the classes, which count equally however rare they are.",
@@ -182,7 +182,7 @@ impl Model for Window {
     }
 
     fn explain_row(&self, schema: &Schema, scores: &[f64], class: usize) -> Explanation {
-        let name = class_name(schema, class);
+        let name = schema.class_name(class);
         let summary = format!(
             "`{name}` scores highest. Above 0, the row lies on a class's side of its boundary."
         );

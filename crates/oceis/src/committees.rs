@@ -29,8 +29,8 @@ pub(crate) struct Generation {
 pub(crate) struct Member {
     pub(crate) class: usize,
     pub(crate) rows: usize,
-    /// Its part in the pooled score of its class.
-    share: f64,
+    /// What is added to its ln s to make a logarithmic score.
+    offset: f64,
     pub(crate) machine: Machine,
 }
 
@@ -57,7 +57,7 @@ impl Generation {
                     relative_weights(cluster.iter().map(|row| row.weight)),
                 );
                 let machine = solver.one_class(&points, &weights, params.nu)?.machine;
-                members.push(Member { class, rows: cluster.len(), share: 0.0, machine });
+                members.push(Member { class, rows: cluster.len(), offset: 0.0, machine });
             }
         }
         members.shrink_to_fit();
@@ -106,34 +106,41 @@ impl Committees {
         }
     }
 
-    /// Shares each class's score among its machines by their rows, discounted for every newer
-    /// chunk that held the class.
+    /// Sets the offsets. A pooled score is shared among a class's machines by their rows,
+    /// discounted for every newer chunk that held the class.
     fn reweigh(&mut self) {
         let classes = self.outputs();
-        let (mut discounts, mut totals) = (vec![1.0; classes], vec![0.0; classes]);
+        let (mut ages, mut totals) = (vec![0.0; classes], vec![0.0; classes]);
+        let OceisParams { score, decay, nu, .. } = self.params;
         for generation in self.generations.iter_mut().rev() {
             for committee in generation.members.chunk_by_mut(|a, b| a.class == b.class) {
                 let class = committee[0].class;
                 for member in committee {
-                    member.share = discounts[class] * member.rows as f64;
-                    totals[class] += member.share;
+                    member.offset = (member.rows as f64).ln() + ages[class] * decay.ln();
+                    totals[class] += member.offset.exp();
                 }
-                discounts[class] *= self.params.decay;
+                ages[class] += 1.0;
             }
         }
         for member in self.generations.iter_mut().flat_map(|generation| &mut generation.members) {
-            member.share /= totals[member.class];
+            let log_rho = member.machine.rho().max(f64::MIN_POSITIVE).ln();
+            // ρ Σα is close to ‖w‖², so s over its root is the cosine between the row and w in the
+            // kernel's space. Plain s favours compact classes, and s/ρ scattered ones.
+            let log_norm = (log_rho + (nu * member.rows as f64).ln()) / 2.0;
+            member.offset = match score {
+                Score::Pooled => member.offset - totals[member.class].ln() - log_norm,
+                Score::Margin | Score::LogRatio => -log_rho,
+            };
         }
     }
 
     /// A committee's score with one more member's opinion of `point`.
     fn include(&self, score: f64, member: &Member, point: &[f64]) -> f64 {
-        let machine = &member.machine;
-        let log_ratio = || machine.log_sum(point) - machine.rho().max(f64::MIN_POSITIVE).ln();
+        let Member { machine, offset, .. } = member;
         match self.params.score {
             Score::Margin => score.max(machine.decision(point)),
-            Score::LogRatio => score.max(log_ratio()),
-            Score::Pooled => log_add(score, log_ratio() + member.share.ln()),
+            Score::LogRatio => score.max(machine.log_sum(point) + offset),
+            Score::Pooled => log_add(score, machine.log_sum(point) + offset),
         }
     }
 }
@@ -202,7 +209,7 @@ impl Model for Committees {
             let fits = |member: &Member| {
                 member.class < shape.classes()
                     && member.rows > 0
-                    && (0.0..=1.0).contains(&member.share)
+                    && member.offset.is_finite()
                     && member.machine.width() == encoder.width()
             };
             ensure_state(members.iter().all(fits), "a machine does not fit its chunk or schema")?;

@@ -2,7 +2,7 @@
 
 use crate::Score;
 use crate::committees::Committees;
-use crate::parts::{class_name, ranking};
+use crate::parts::ranking;
 use stream_core::explanation::{Cell, Table};
 use stream_core::{Explanation, Schema};
 
@@ -15,7 +15,7 @@ pub(crate) fn model(committees: &Committees, schema: &Schema) -> Explanation {
             let vectors = members.iter().map(|member| member.machine.support_vectors());
             table.push([
                 Cell::Count(generation.chunk.saturating_add(1)),
-                class_name(schema, members[0].class).into(),
+                schema.class_name(members[0].class).into(),
                 members.len().into(),
                 rows.into(),
                 vectors.sum::<usize>().into(),
@@ -37,10 +37,14 @@ pub(crate) fn row(
     class: usize,
 ) -> Explanation {
     let meaning = match committees.params.score {
-        Score::Margin | Score::LogRatio => "inside the boundary of one of a class's machines",
-        Score::Pooled => "inside the boundaries of a class's machines on average",
+        Score::Margin | Score::LogRatio => {
+            "Above 0, the row lies inside one of a class's boundaries"
+        }
+        Score::Pooled => {
+            "A score is the logarithm of the row's mean likeness to a class's machines"
+        }
     };
-    let name = class_name(schema, class);
-    let summary = format!("`{name}` scores highest. Above 0, the row lies {meaning}.");
+    let name = schema.class_name(class);
+    let summary = format!("`{name}` scores highest. {meaning}.");
     Explanation::new(summary).with_table(ranking(schema, scores))
 }

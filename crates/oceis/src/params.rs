@@ -7,7 +7,7 @@ stream_core::choice! {
         Margin = "margin",
         /// The largest ln s − ln ρ, which does not favour large clusters and cannot underflow.
         LogRatio = "log-ratio",
-        /// The logarithm of the mean s/ρ over the window, weighted by cluster size and by `decay`.
+        /// The logarithm of the mean s/√(ρ Σα) over the window, weighted by rows and by `decay`.
         Pooled = "pooled",
     }
 }
@@ -49,7 +49,7 @@ stream_core::params! {
     presets {
         /// As the authors' code, which reads nominal values as numbers.
         reference { nominal: Nominal::Index, first_class: true }
-        /// Standardised features and pooled scores, without clustering.
-        tuned { scale: true, score: Score::Pooled, nu: 0.9, max_clusters: 1 }
+        /// Standardised features, a narrower kernel and pooled scores, without clustering.
+        tuned { scale: true, score: Score::Pooled, nu: 0.9, gamma_scale: 6.0, max_clusters: 1, window: 8, decay: 0.8 }
     }
 }

@@ -14,5 +14,5 @@ pub use encoder::{Encoder, Nominal};
 pub use kmeans::KMeans;
 pub use model::{Block, Chunk, Model, Schedule, mebibytes};
 pub use rows::{group, relative_weights};
-pub use scores::{class_name, highest, ranking};
+pub use scores::{highest, ranking};
 pub use silhouette::{best_partition, silhouettes};

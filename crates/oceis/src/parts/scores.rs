@@ -26,12 +26,7 @@ pub fn ranking(schema: &Schema, scores: &[f64]) -> Table {
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut table = Table::new("Scores", ["class", "score"]);
     for (class, score) in ranked {
-        table.push([class_name(schema, class).into(), score.into()]);
+        table.push([schema.class_name(class).into(), score.into()]);
     }
     table
-}
-
-/// The name of a class, or its number if the schema lacks it.
-pub fn class_name(schema: &Schema, class: usize) -> String {
-    schema.classes().get(class).cloned().unwrap_or_else(|| format!("class {class}"))
 }
