@@ -35,7 +35,8 @@ pub trait Member: Learner + Sync {
     fn add_votes(&mut self, rows: Rows<'_>, weight: f64, votes: &mut [f64]);
 
     /// Does each row's [`Visit::learn`] in order, with its entry in `weights` in place of its own
-    /// weight. The result is the same, but faster.
+    /// weight. It is faster, as it goes leaf by leaf. The result is the same until memory runs
+    /// short, when other leaves may get the last of it.
     fn learn_rows(&mut self, rows: Rows<'_>, weights: &[f64]);
 
     /// Forgets all that was learned. The feature subset stays, random draws carry on, and the

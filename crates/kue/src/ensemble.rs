@@ -8,6 +8,7 @@ use crate::vote::Ballot;
 use hoeffding_tree::HoeffdingTree;
 use serde::Deserialize;
 use stats_incremental::random::Poisson;
+use std::cmp::Reverse;
 use stream_core::support::{
     ChunkBuffer, ClassShares, Workers, test_then_train_by_chunk, vec_bytes,
 };
@@ -54,10 +55,13 @@ impl Kue {
             *trees += 1;
         }
 
-        // No tree depends on another, so members and candidates can learn side by side.
+        // No tree depends on another, so members and candidates can learn side by side. The
+        // widest go first, so that the threads finish together.
         let rows = buffer.rows();
         let truth = Truth::new(rows.classes(), rows.shape().classes(), &mut self.totals);
-        self.workers.for_each(members.iter_mut().chain(&mut self.candidates), |expert| {
+        let mut experts: Vec<_> = members.iter_mut().chain(&mut self.candidates).collect();
+        experts.sort_unstable_by_key(|expert| Reverse(expert.features.len()));
+        self.workers.for_each(experts.into_iter(), |expert| {
             if params.update || expert.born == *chunks {
                 expert.learn(rows, &self.poisson, params.quirks);
             }

@@ -91,7 +91,12 @@ impl Classifier for NaiveBayes {
     }
 
     fn test_then_train(&mut self, rows: Rows<'_>, out: &mut Predictions) -> Result<(), Error> {
-        self.tree.test_then_train(rows, out)
+        if out.wants_probabilities() {
+            return self.tree.test_then_train(rows, out);
+        }
+        self.shape().check_rows(rows)?;
+        self.tree.bayes_then_learn(rows, out);
+        Ok(())
     }
 
     fn learn_batch(&mut self, rows: Rows<'_>) -> Result<(), Error> {

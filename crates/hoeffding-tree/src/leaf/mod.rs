@@ -185,8 +185,10 @@ impl Leaf {
     #[inline]
     pub(crate) fn count(&mut self, class: usize, weight: f64) {
         self.weights[class] += weight;
-        let (ours, best) = (self.weights[class], self.weights[self.majority]);
-        let wins = (ours > best) | ((ours == best) & (class < self.majority));
+        // Weights are never negative, so their bits rank as they do.
+        let (ours, best) =
+            (self.weights[class].to_bits(), self.weights[self.majority].abs().to_bits());
+        let wins = ours + u64::from(class < self.majority) > best;
         self.majority = std::hint::select_unpredictable(wins, class, self.majority);
         self.pending += weight;
     }

@@ -86,9 +86,13 @@ pub(super) fn least_score(params: &HoeffdingTreeParams) -> f64 {
 /// The square of the product of four Laplace numerators, for each slot of a group.
 #[inline(always)]
 pub(super) fn numerators<S: Simd>(simd: S, counts: &[Quad], cells: [usize; 4]) -> f64x4<S> {
-    let count = |lane: usize| counts.get(cells[lane]).unwrap_or(&Quad::ZERO);
-    let (a, b) = (count(0).get(simd) + 1.0, count(1).get(simd) + 1.0);
-    let product = a.mul_add(count(2).get(simd), a) * b.mul_add(count(3).get(simd), b);
+    let [Some(a), Some(b), Some(c), Some(d)] = cells.map(|cell| counts.get(cell)) else {
+        // Only a value that is not a whole number can miss the table.
+        std::hint::cold_path();
+        return f64x4::splat(simd, 1.0);
+    };
+    let (a, b) = (a.get(simd) + 1.0, b.get(simd) + 1.0);
+    let product = a.mul_add(c.get(simd), a) * b.mul_add(d.get(simd), b);
     product * product
 }
 

@@ -96,7 +96,8 @@ impl Leaf {
         let blocks = self.nominal.len();
         if blocks > 0 {
             let totals = &mut self.totals[slot * blocks..][..blocks];
-            let counts = &mut self.counts[slot / 4 * self.cells..][..self.cells];
+            // Cell 0 is left alone.
+            let counts = &mut self.counts[slot / 4 * self.cells..][1..self.cells];
             let in_lane: f64x4<S> = (added.bitcast::<u64x4<S>>() & only(simd, slot)).bitcast();
             for (x, totals) in row.nominal.iter().zip(totals) {
                 let counted = x.cell.get(simd).simd_gt(ROUNDER);
@@ -105,9 +106,10 @@ impl Leaf {
                 totals.values.set(totals.values.get(simd).max(values));
                 constant.nominal(totals.denominators(simd));
                 for lane in 0..4 {
-                    // Cell 0 is left alone.
-                    if let Some(count) = counts[1..].get_mut(x.cell(lane).wrapping_sub(1)) {
-                        count.set(count.get(simd) + in_lane);
+                    let cell = x.cell(lane).wrapping_sub(1);
+                    if cell < counts.len() {
+                        let sum = counts[cell].get(simd) + in_lane;
+                        counts[cell].set(sum);
                     }
                 }
             }

@@ -1,5 +1,6 @@
 //! The nodes of a tree, in arrays that keep their memory when the tree is reset.
 
+use super::pool::{Pool, reserve_gently};
 use crate::leaf::{Leaf, Test};
 use stream_core::support::vec_bytes;
 
@@ -70,60 +71,6 @@ pub(super) enum Place {
     Nowhere,
 }
 
-/// A vector whose removed items wait, with their memory, to be used again.
-#[derive(Debug, Default)]
-pub(super) struct Pool<T> {
-    items: Vec<T>,
-    live: usize,
-}
-
-impl<T: Default> Pool<T> {
-    /// Appends an item with leftover contents, and returns its index.
-    pub(super) fn revive(&mut self) -> usize {
-        if self.live == self.items.len() {
-            reserve_gently(&mut self.items);
-            self.items.push(T::default());
-        }
-        self.live += 1;
-        self.live - 1
-    }
-
-    /// Keeps the items at the ascending indices `kept`.
-    fn keep(&mut self, kept: &[usize]) {
-        kept.iter().enumerate().for_each(|(new, &old)| self.items.swap(new, old));
-        self.live = kept.len();
-    }
-}
-
-/// Grows by a quarter where `push` would double, to keep the real size near the logical one.
-fn reserve_gently<T>(vector: &mut Vec<T>) {
-    if vector.len() == vector.capacity() {
-        vector.reserve_exact(1 + vector.len() / 4);
-    }
-}
-
-impl<T: Clone> Clone for Pool<T> {
-    fn clone(&self) -> Self {
-        Self { items: self.to_vec(), live: self.live }
-    }
-}
-
-impl<T> std::ops::Deref for Pool<T> {
-    type Target = [T];
-
-    #[inline]
-    fn deref(&self) -> &[T] {
-        &self.items[..self.live]
-    }
-}
-
-impl<T> std::ops::DerefMut for Pool<T> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.items[..self.live]
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Arena {
     pub(super) root: Link,
@@ -147,7 +94,8 @@ impl Arena {
         }
         self.root = Link::EMPTY;
         self.gates.clear();
-        (self.forks.live, self.leaves.live) = (0, 0);
+        self.forks.keep(&[]);
+        self.leaves.keep(&[]);
     }
 
     /// The branch that a row takes at an inner node; `None` if it lacks the feature.
@@ -318,15 +266,9 @@ impl Arena {
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
-        let (forks, leaves) = (&self.forks.items, &self.leaves.items);
         vec_bytes(&self.gates)
-            + vec_bytes(forks)
-            + vec_bytes(leaves)
-            + forks
-                .iter()
-                .map(|fork| vec_bytes(&fork.weights) + vec_bytes(&fork.fan))
-                .sum::<usize>()
-            + leaves.iter().map(Leaf::heap_bytes).sum::<usize>()
+            + self.forks.heap_bytes(|fork| vec_bytes(&fork.weights) + vec_bytes(&fork.fan))
+            + self.leaves.heap_bytes(Leaf::heap_bytes)
     }
 }
 

@@ -2,6 +2,9 @@
 
 use super::arena::Link;
 use super::{HoeffdingTree, Reader, Visit};
+use crate::HoeffdingTreeParams;
+use crate::leaf::{Leaf, Scratch};
+use stats_incremental::kernels::fearless_simd::Simd;
 use stats_incremental::kernels::with_simd;
 use stream_core::{Instance, Predictions, Rows};
 
@@ -18,37 +21,49 @@ impl HoeffdingTree {
         })
     }
 
-    /// Learns rows in order, each with the given weight.
+    /// The same for a tree that stays one naive Bayes leaf, which spares the work around the leaf.
+    pub(crate) fn bayes_then_learn(&mut self, rows: Rows<'_>, out: &mut Predictions) {
+        let mut next = 0;
+        loop {
+            if let Some(leaf) = self.arena.leaves.first_mut() {
+                let (params, scratch) = (&self.params, &mut self.row);
+                next += with_simd!(simd => usual_rows(simd, leaf, params, scratch, rows.slice(next..), out));
+            }
+            let Some(row) = rows.get(next) else { return };
+            let fallback = self.fallback();
+            let mut visit = Visit::new(self, row.values);
+            out.push(visit.label().or(fallback), &[]);
+            if let Some(class) = row.class {
+                visit.learn(class, row.weight);
+            }
+            next += 1;
+        }
+    }
+
+    /// Learns each row with the given weight: in order within a leaf, and leaf by leaf.
     pub(super) fn learn_block(&mut self, rows: Rows<'_>, weights: &[f64]) {
-        // A descent is a chain of dependent loads, so all rows first go down together. Splits only
-        // add nodes below, and each row later resumes from the last inner node that it reached.
-        let mut starts = std::mem::take(&mut self.starts);
-        starts.clear();
-        starts.resize(rows.len().min(weights.len()), Link::EMPTY);
         let mut reader = self.reader.take().unwrap_or_default();
         let Reader { router, lessons, .. } = &mut *reader;
         lessons.clear();
-        lessons.resize(starts.len(), 0);
-        let mut count = 0;
-        for (row, &weight) in weights.iter().enumerate().take(starts.len()) {
-            lessons[count] = row;
-            count += usize::from(weight > 0.0);
-        }
-        lessons.truncate(count);
-        if self.params.max_splits == 0 {
-            router.route(&self.arena, rows, lessons.iter().copied(), &mut |stop, picked| {
+        router.pick_positive(&weights[..weights.len().min(rows.len())]);
+        // Random subspaces and a moving root make each leaf depend on the others.
+        if self.params.max_splits > 0 || self.params.leaf_features > 0 {
+            lessons.extend(router.picked().iter().map(|&row| (row, Link::EMPTY)));
+        } else {
+            // Splits only add nodes below, so a row can resume from the last inner node it reached.
+            router.route(&self.arena, rows, &mut |stop, group| {
                 let start = stop.parent.map_or(Link::EMPTY, Link::inner);
-                picked.iter().for_each(|&row| starts[row] = start);
+                lessons.extend(group.iter().map(|&row| (row, start)));
             });
         }
-        with_simd!(simd => for &index in &*lessons {
+        with_simd!(simd => for &(index, start) in &*lessons {
             if let Some(Instance { values, class: Some(class), .. }) = rows.get(index) {
-                let start = if starts[index] == Link::EMPTY { self.arena.root } else { starts[index] };
+                let start = if start == Link::EMPTY { self.arena.root } else { start };
                 let place = self.arena.descend(start, values);
                 Visit::at(self, values, place).learn_with(simd, class, weights[index]);
             }
         });
-        (self.starts, self.reader) = (starts, Some(reader));
+        self.reader = Some(reader);
     }
 
     /// Lends the tree's own reader.
@@ -57,4 +72,33 @@ impl HoeffdingTree {
         work(&mut reader, self);
         self.reader = Some(reader);
     }
+}
+
+/// Predicts and learns rows by naive Bayes until one needs more care. Returns how many it did.
+#[inline(always)]
+fn usual_rows<S: Simd>(
+    simd: S,
+    leaf: &mut Leaf,
+    params: &HoeffdingTreeParams,
+    scratch: &mut Scratch,
+    rows: Rows<'_>,
+    out: &mut Predictions,
+) -> usize {
+    let mut done = 0;
+    let lessons = rows.classes().iter().zip(rows.weights());
+    for (values, (&class, &weight)) in rows.values().chunks_exact(rows.width().max(1)).zip(lessons)
+    {
+        let Some(class) = class.filter(|_| weight > 0.0) else { break };
+        let Some(slot) = leaf.slot(class) else { break };
+        leaf.gather(simd, values, params, scratch);
+        let label = leaf.score(simd, params, scratch);
+        if scratch.has_new_value || label.is_none() {
+            break;
+        }
+        out.push(label, &[]);
+        leaf.count(class, weight);
+        leaf.update(simd, (class, slot), weight, params, scratch);
+        done += 1;
+    }
+    done
 }

@@ -4,6 +4,7 @@ mod arena;
 mod batch;
 mod explain;
 mod growth;
+mod pool;
 mod reader;
 mod route;
 mod saved;
@@ -20,9 +21,6 @@ use stream_core::{
     Classifier, Error, Explanation, Instance, Learner, Params, Predictions, Rows, Schema, Shape,
 };
 pub use visit::Visit;
-
-/// Rows that are learned together, which bounds the working memory.
-const BLOCK: usize = 1024;
 
 /// A decision tree that splits a leaf once the Hoeffding bound says its best feature is known.
 ///
@@ -44,7 +42,6 @@ pub struct HoeffdingTree {
     // Working memory.
     row: Scratch,
     reader: Option<Box<Reader>>,
-    starts: Vec<Link>,
     weights: Vec<f64>,
     shares: Vec<f64>,
     indices: [Vec<usize>; 2],
@@ -75,7 +72,6 @@ impl HoeffdingTree {
             bytes: 0,
             row: Scratch::default(),
             reader: None,
-            starts: Vec::new(),
             weights: Vec::new(),
             shares: Vec::new(),
             indices: Default::default(),
@@ -179,7 +175,11 @@ impl Classifier for HoeffdingTree {
 
     fn learn_batch(&mut self, rows: Rows<'_>) -> Result<(), Error> {
         self.shape.check_rows(rows)?;
-        rows.chunks(BLOCK).for_each(|rows| self.learn_block(rows, rows.weights()));
+        for row in rows.iter() {
+            if let Some(class) = row.lesson() {
+                self.visit(row.values).learn(class, row.weight);
+            }
+        }
         Ok(())
     }
 
@@ -189,7 +189,6 @@ impl Classifier for HoeffdingTree {
             + self.arena.heap_bytes()
             + self.row.heap_bytes()
             + self.reader.as_ref().map_or(0, |reader| size_of::<Reader>() + reader.heap_bytes())
-            + vec_bytes(&self.starts)
             + vec_bytes(&self.weights)
             + vec_bytes(&self.shares)
             + self.features.iter().chain(&self.indices).map(vec_bytes).sum::<usize>()

@@ -1,7 +1,7 @@
 //! Predicting blocks of rows with a tree that does not change meanwhile.
 
 use super::HoeffdingTree;
-use super::arena::Target;
+use super::arena::{Link, Target};
 use super::route::{Router, Stop};
 use crate::leaf::{Four, Leaf, Scratch, add_shares};
 use stats_incremental::kernels::with_simd;
@@ -15,7 +15,8 @@ use stream_core::support::{argmax, vec_bytes};
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     pub(super) router: Router,
-    pub(super) lessons: Vec<usize>,
+    /// For a tree's own reader: rows to learn, each with the node to descend from.
+    pub(super) lessons: Vec<(usize, Link)>,
     desk: Desk,
 }
 
@@ -74,7 +75,8 @@ impl Reader {
         picked: impl Iterator<Item = usize>,
         mut out: Out<'_>,
     ) {
-        self.router.route(&tree.arena, rows, picked, &mut |stop, group| {
+        self.router.pick(rows.len(), picked);
+        self.router.route(&tree.arena, rows, &mut |stop, group| {
             self.desk.answer(tree, rows, stop, group, &mut out);
         });
     }

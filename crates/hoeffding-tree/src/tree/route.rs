@@ -48,25 +48,40 @@ impl Router {
         vec_bytes(&self.order) + vec_bytes(&self.spare) + vec_bytes(&self.open)
     }
 
-    /// Hands `arrive` each of the `picked` rows once, in groups that end at the same place.
+    /// Chooses the rows to route, out of `rows`.
+    pub(super) fn pick(&mut self, rows: usize, picked: impl Iterator<Item = usize>) {
+        self.order.clear();
+        self.order.extend(picked);
+        if self.order.iter().fold(false, |any, &row| any | (row >= rows)) {
+            self.order.retain(|&row| row < rows);
+        }
+    }
+
+    /// Chooses the rows that have weight.
+    pub(super) fn pick_positive(&mut self, weights: &[f64]) {
+        self.order.resize(weights.len(), 0);
+        let mut count = 0;
+        for (row, &weight) in weights.iter().enumerate() {
+            self.order[count] = row;
+            count += usize::from(weight > 0.0);
+        }
+        self.order.truncate(count);
+    }
+
+    pub(super) fn picked(&self) -> &[usize] {
+        &self.order
+    }
+
+    /// Hands `arrive` each picked row once, in groups that end at the same place and keep their
+    /// order.
     pub(super) fn route(
         &mut self,
         arena: &Arena,
         rows: Rows<'_>,
-        picked: impl Iterator<Item = usize>,
         arrive: &mut dyn FnMut(Stop, &[usize]),
     ) {
-        self.order.clear();
-        self.order.extend(picked);
-        if self.order.iter().fold(false, |any, &row| any | (row >= rows.len())) {
-            self.order.retain(|&row| row < rows.len());
-        }
         self.spare.resize(self.spare.len().max(self.order.len()), 0);
         self.follow(arena, None, arena.root, 0..self.order.len(), arrive);
-        self.drain(arena, rows, arrive);
-    }
-
-    fn drain(&mut self, arena: &Arena, rows: Rows<'_>, arrive: &mut dyn FnMut(Stop, &[usize])) {
         while let Some((run, node, branches)) = self.open.pop() {
             let (gate, order) = (arena.gates[node], &mut self.order[run.clone()]);
             let column = rows.values().get(gate.feature as usize..).unwrap_or_default();

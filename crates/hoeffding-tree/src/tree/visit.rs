@@ -2,8 +2,8 @@
 
 use super::HoeffdingTree;
 use super::arena::{Place, Target};
-use crate::Leaves;
-use crate::leaf::{Leaf, MAX_WEIGHT, add_shares};
+use crate::leaf::{Leaf, MAX_WEIGHT, Scratch, add_shares};
+use crate::{HoeffdingTreeParams, Leaves};
 use stats_incremental::kernels::fearless_simd::Simd;
 use stats_incremental::kernels::with_simd;
 use stream_core::support::argmax;
@@ -17,10 +17,48 @@ pub struct Visit<'a> {
     tree: &'a mut HoeffdingTree,
     values: &'a [f64],
     place: Place,
-    /// Whether the tree's scratch row holds this row in the layout of its leaf.
+    progress: Progress,
+}
+
+/// How much of the work on a row is in the tree's scratch row.
+#[derive(Debug, Default)]
+struct Progress {
+    /// Whether it holds the row in the layout of its leaf.
     gathered: bool,
-    /// The answer of naive Bayes, once the scratch row holds its scores.
+    /// The answer of naive Bayes, once it holds the scores.
     scored: Option<Option<usize>>,
+}
+
+impl Progress {
+    #[inline(always)]
+    fn gather<S: Simd>(
+        &mut self,
+        simd: S,
+        leaf: &Leaf,
+        values: &[f64],
+        params: &HoeffdingTreeParams,
+        row: &mut Scratch,
+    ) {
+        if !self.gathered {
+            leaf.gather(simd, values, params, row);
+            self.gathered = true;
+        }
+    }
+
+    /// Scores the gathered row.
+    #[inline(always)]
+    fn bayes<S: Simd>(
+        &mut self,
+        simd: S,
+        leaf: &Leaf,
+        params: &HoeffdingTreeParams,
+        row: &mut Scratch,
+    ) -> Option<usize> {
+        match self.scored {
+            Some(class) => class,
+            None => *self.scored.insert(leaf.score(simd, params, row)),
+        }
+    }
 }
 
 /// Where a row's vote comes from.
@@ -49,7 +87,7 @@ impl<'a> Visit<'a> {
 
     #[inline(always)]
     pub(super) fn at(tree: &'a mut HoeffdingTree, values: &'a [f64], place: Place) -> Self {
-        Self { tree, values, place, gathered: false, scored: None }
+        Self { tree, values, place, progress: Progress::default() }
     }
 
     /// The class with the highest vote, the lowest on ties. `None` is an abstention: the member has
@@ -71,25 +109,6 @@ impl<'a> Visit<'a> {
     }
 
     #[inline(always)]
-    fn gather<S: Simd>(&mut self, simd: S, leaf: usize) {
-        if !self.gathered {
-            let tree = &mut *self.tree;
-            tree.arena.leaves[leaf].gather(simd, self.values, &tree.params, &mut tree.row);
-            self.gathered = true;
-        }
-    }
-
-    #[inline(always)]
-    fn bayes<S: Simd>(&mut self, simd: S, leaf: usize) -> Option<usize> {
-        if let Some(class) = self.scored {
-            return class;
-        }
-        self.gather(simd, leaf);
-        let tree = &mut *self.tree;
-        *self.scored.insert(tree.arena.leaves[leaf].score(simd, &tree.params, &mut tree.row))
-    }
-
-    #[inline(always)]
     pub(super) fn source<S: Simd>(&mut self, simd: S) -> Source {
         match self.place {
             Place::Leaf(leaf) => {
@@ -97,7 +116,10 @@ impl<'a> Visit<'a> {
                 if !self.tree.trusts_bayes(&self.tree.arena.leaves[leaf]) {
                     return Source::Leaf(leaf);
                 }
-                match self.bayes(simd, leaf) {
+                let HoeffdingTree { arena, params, row, .. } = &mut *self.tree;
+                let found = &arena.leaves[leaf];
+                self.progress.gather(simd, found, self.values, params, row);
+                match self.progress.bayes(simd, found, params, row) {
                     Some(class) => Source::Bayes { leaf, class },
                     None if self.tree.params.quirks => Source::Abstain,
                     None => Source::Leaf(leaf),
@@ -159,46 +181,56 @@ impl<'a> Visit<'a> {
             }
         };
 
-        if self.tree.params.leaves == Leaves::Adaptive && self.tree.arena.leaves[index].is_open() {
-            let bayes = self.bayes(simd, index);
-            let leaf = &mut self.tree.arena.leaves[index];
-            let bayes = bayes.unwrap_or(if self.tree.params.quirks { 0 } else { leaf.majority() });
+        let HoeffdingTree { arena, params, row, .. } = &mut *self.tree;
+        let leaf = &mut arena.leaves[index];
+        self.progress.gather(simd, leaf, self.values, params, row);
+        if params.leaves == Leaves::Adaptive && leaf.is_open() {
+            let bayes = self.progress.bayes(simd, leaf, params, row);
+            let bayes = bayes.unwrap_or(if params.quirks { 0 } else { leaf.majority() });
             let lead = i32::from(bayes == class) - i32::from(leaf.majority() == class);
             leaf.bayes_lead += f64::from(lead) * weight;
         }
-        self.scored = None;
+        self.progress.scored = None;
 
-        let mut slot = self.tree.arena.leaves[index].slot(class);
-        if slot.is_none() {
-            self.tree.make_room(index, class);
-            slot = self.tree.arena.leaves[index].slot(class);
-            if class >= self.tree.arena.leaves[index].weights().len() {
+        let (leaf, params, row) = if leaf.slot(class).is_none() || row.has_new_value {
+            if !self.tree.prepare(index, class, self.values) {
                 return;
             }
+            (&mut self.tree.arena.leaves[index], &self.tree.params, &self.tree.row)
+        } else {
+            (leaf, &*params, &*row)
+        };
+        leaf.count(class, weight);
+        if let Some(slot) = leaf.slot(class) {
+            leaf.update(simd, (class, slot), weight, params, row);
         }
-        self.tree.arena.leaves[index].count(class, weight);
-        if let Some(slot) = slot {
-            loop {
-                self.gather(simd, index);
-                if !(self.tree.row.has_new_value && self.tree.widen(index)) {
-                    break;
-                }
-                self.gathered = false;
-            }
-            let tree = &mut *self.tree;
-            tree.arena.leaves[index].update(simd, (class, slot), weight, &tree.params, &tree.row);
-        }
-
-        if self.tree.arena.leaves[index].pending >= self.tree.params.grace {
+        if leaf.pending >= params.grace {
             if self.tree.attempt_split(index, self.values) {
                 self.place = self.tree.arena.descend(self.tree.arena.root, self.values);
             }
-            self.gathered = false;
+            self.progress.gathered = false;
         }
     }
 }
 
 impl HoeffdingTree {
+    /// Makes room in a leaf for a row's class and values, as far as the limit allows, and gathers
+    /// the row afresh. Returns whether the class can at least be counted.
+    #[cold]
+    #[inline(never)]
+    fn prepare(&mut self, leaf: usize, class: usize, values: &[f64]) -> bool {
+        if self.arena.leaves[leaf].slot(class).is_none() {
+            self.make_room(leaf, class);
+        }
+        let has_slot = self.arena.leaves[leaf].slot(class).is_some();
+        loop {
+            with_simd!(simd => self.arena.leaves[leaf].gather(simd, values, &self.params, &mut self.row));
+            if !(has_slot && self.row.has_new_value && self.widen(leaf)) {
+                return class < self.arena.leaves[leaf].weights().len();
+            }
+        }
+    }
+
     /// The vote of a row that stopped at an inner node.
     #[cold]
     pub(super) fn source_without_leaf(&self, node: usize, values: &[f64]) -> Source {

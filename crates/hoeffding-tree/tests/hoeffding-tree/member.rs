@@ -32,7 +32,11 @@ fn blocks_give_the_results_of_visits_bit_for_bit() {
                 let class = by_row.visit(row.values).add_vote(0.7, &mut expected);
                 assert_eq!((*label, votes), (class, &expected[..]), "seed {seed}");
             }
-            by_block.learn_rows(rows, rows.weights());
+            if *by_block.params() == varied(seed).memory_mb(32.0) {
+                by_block.learn_rows(rows, rows.weights());
+            } else {
+                by_block.learn_batch(rows).unwrap();
+            }
             rows.iter()
                 .for_each(|row| by_row.visit(row.values).learn(row.class.unwrap(), row.weight));
         }
