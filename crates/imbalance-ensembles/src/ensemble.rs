@@ -118,7 +118,7 @@ impl<M: Method> Model for Ensemble<M> {
         }
         Err(Error::Unsupported(
             "this learner takes two classes, and the row has a third; \
-             `oceis` and `window-svc` take any number"
+             `oceis` and `window-svc` take more"
                 .into(),
         ))
     }

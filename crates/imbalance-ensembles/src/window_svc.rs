@@ -11,6 +11,9 @@ use stream_core::explanation::Table;
 use stream_core::support::{ClassShares, ensure_state, vec_bytes};
 use stream_core::{Error, Explanation, Instance, Schema, Shape};
 
+/// Every class costs a fit of its own after each chunk.
+const MAX_CLASSES: usize = 256;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Window {
     params: WindowSvcParams,
@@ -106,6 +109,18 @@ impl Model for Window {
     fn schedule(&self) -> Schedule {
         let WindowSvcParams { chunk, first_chunk, seed, .. } = self.params;
         Schedule { chunk, first_chunk, seed, first_class: false }
+    }
+
+    fn admit(&self, class: usize, seen: &ClassShares) -> Result<(), Error> {
+        let known = |weight: &&f64| **weight > 0.0;
+        let is_new = seen.weights().get(class).filter(known).is_none();
+        if is_new && seen.weights().iter().filter(known).count() >= MAX_CLASSES {
+            return Err(Error::Limit {
+                what: "classes for `window-svc`".into(),
+                limit: MAX_CLASSES,
+            });
+        }
+        Ok(())
     }
 
     fn update(&mut self, mut chunk: Chunk<'_>) -> Result<(), Error> {

@@ -35,9 +35,18 @@ pub(crate) struct Member {
 }
 
 impl Generation {
-    fn fit(params: &OceisParams, chunk: &mut Chunk<'_>) -> Result<Self, Error> {
+    fn fit(
+        params: &OceisParams,
+        chunk: &mut Chunk<'_>,
+        last: Option<&Self>,
+    ) -> Result<Self, Error> {
         let all: Vec<Instance<'_>> = chunk.rows.iter().collect();
-        let encoder = Encoder::fit(chunk.rows.shape(), &all, params.nominal, params.scale);
+        // The few rows of an early flush say too little about scale: a lone one has no spread at
+        // all, and its machine would claim every row.
+        let encoder = match last.filter(|_| 2 * all.len() < params.chunk) {
+            Some(last) => last.encoder.clone(),
+            None => Encoder::fit(chunk.rows.shape(), &all, params.nominal, params.scale),
+        };
         let solver = encoder.solver(params.gamma_scale);
         let mut members = Vec::new();
         for (class, rows) in group(all.iter().filter_map(|&row| Some((row.class?, row)))) {
@@ -168,7 +177,7 @@ impl Model for Committees {
     }
 
     fn update(&mut self, mut chunk: Chunk<'_>) -> Result<(), Error> {
-        self.generations.push(Generation::fit(&self.params, &mut chunk)?);
+        self.generations.push(Generation::fit(&self.params, &mut chunk, self.generations.last())?);
         let window = self.params.window as u64;
         let stale = |old: &&Generation| chunk.number.saturating_sub(old.chunk) >= window;
         self.expire(self.generations.iter().take_while(stale).count());

@@ -141,7 +141,7 @@ fn ouse_keeps_a_window_of_the_minority() {
 }
 
 #[test]
-fn the_window_svc_balances_any_number_of_classes() {
+fn the_window_svc_balances_several_classes() {
     let mut model = model::<WindowSvc>(&[("max_rows", "30")]);
     teach(&mut model, &[(0, 490, 0.0), (2, 4, 1.5), (1, 6, -1.5)]);
     assert_eq!(classes_at(&mut model, [0.0, 1.5, -1.5]), [0, 2, 1]);
@@ -152,4 +152,14 @@ fn the_window_svc_balances_any_number_of_classes() {
 fn a_chunk_too_large_to_fit_is_refused() {
     let error = Kmc::new(&schema(), KmcParams::default().chunk(50_000)).unwrap_err().to_string();
     assert_eq!(error, "`chunk` cannot be `50000`; accepted: a whole number from 2 to 10000");
+}
+
+#[test]
+fn the_window_svc_refuses_a_flood_of_classes() {
+    let schema = Schema::numeric(1, 300).unwrap();
+    let mut model = WindowSvc::new(&schema, WindowSvcParams::default()).unwrap();
+    let mut learn = |class| model.learn(Instance::labelled(&[0.0], class));
+    (0..256).chain([7]).try_for_each(&mut learn).unwrap();
+    let error = learn(256).unwrap_err().to_string();
+    assert_eq!(error, "too many classes for `window-svc`: the limit is 256");
 }

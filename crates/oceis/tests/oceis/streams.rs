@@ -111,3 +111,12 @@ fn a_nominal_feature_decides_when_the_number_is_missing() {
         assert!(why.starts_with(&format!("`{}` scores highest", schema.classes()[1])), "{why}");
     }
 }
+
+#[test]
+fn a_flushed_remainder_does_not_claim_distant_rows() {
+    let mut model = model(OceisParams::tuned().chunk(100));
+    teach(&mut model, 0, 0.0, 90);
+    teach(&mut model, 1, 3.0, 11);
+    model.flush().unwrap();
+    assert_eq!([-3.0, 6.0].map(|centre| class_at(&mut model, centre)), [0, 1]);
+}
