@@ -29,7 +29,7 @@ impl Ensemble<dyn Method> {
         let (seats, history) = (self.voters.method.seats(), &self.voters.history);
         let voting = seats.iter().filter(|seat| seat.weight != 0.0).count();
         let mut summary = format!(
-            "Rows learned: {}. Members: {}, of which {voting} vote.",
+            "Rows learned: {}. Members that vote: {voting} of {}.",
             history.learned,
             seats.len()
         );
@@ -72,7 +72,7 @@ impl Ensemble<dyn Method> {
         let summary = match (voting, self.voters.quirks) {
             (0, false) => format!("Predicts {name}, the most frequent class: no member votes."),
             (0, true) => format!("Predicts {name}, the first class: no member votes."),
-            _ => format!("Predicts {name}, as do {agreeing} of the {voting} members that vote."),
+            _ => format!("Predicts {name}. Voting members that agree: {agreeing} of {voting}."),
         };
 
         let classes = Table::probabilities(schema, &self.voters.votes);

@@ -1,7 +1,7 @@
 //! The ensembles that judge their members on the latest rows.
 
-use crate::methods::{dacc, majority};
-use crate::parts::bayes_params;
+use crate::methods::{blast, dacc, majority};
+use crate::parts::{bayes_params, tree_params};
 
 learner! {
     /// Dynamic weighted majority (`dwm`): naive Bayes experts lose weight when they are wrong, and
@@ -88,6 +88,36 @@ learner! {
             equivalence: p.equivalence,
         }),
         bayes: bayes_params(p.memory_mb, p.members + p.snapshots, p.quirks),
+        seed: p.seed,
+    }
+}
+
+learner! {
+    /// BLAST (`heb`), a heterogeneous ensemble: naive Bayes, a perceptron, a linear hinge model,
+    /// nearest neighbours and a tree all learn, and the one with the most recent hits answers.
+    Blast(BlastParams) = "heb" {
+        /// The latest rows on which hits are counted.
+        window: usize = 1000 => 1..=1_000_000;
+        /// How many nearest neighbours vote, besides any tied with the last.
+        neighbours: usize = 10 => 1..=1000;
+        /// The latest rows among which neighbours are sought.
+        neighbour_rows: usize = 1000 => 1..=1_000_000;
+        /// The weight that a leaf learns between attempts to split.
+        grace: f64 = 200.0 => 1.0..=1e18;
+        /// The accepted chance that a tree splits on the wrong feature.
+        delta: f64 = 1e-7 => 1e-300..=1.0;
+        /// Seeds the perceptron's first weights.
+        seed: u64 = 1;
+    }
+    /// Imitates MOA: a vote that nobody takes part in goes to the first class.
+    quirks;
+    blast::Blast = |p| blast::Settings {
+        window: p.window,
+        neighbours: p.neighbours,
+        rows: p.neighbour_rows,
+        bytes: (p.memory_mb / 5.0 * 1_048_576.0) as usize,
+        tree: tree_params(p.grace, p.delta, p.memory_mb, 5, p.quirks),
+        bayes: bayes_params(p.memory_mb, 5, p.quirks),
         seed: p.seed,
     }
 }

@@ -77,22 +77,25 @@ fn guessing_error(chunk: Rows<'_>, counts: &mut Vec<f64>) -> f64 {
 }
 
 /// Σ (1 − p)² over `rows`, where p is the tree's probability of the true class.
-fn squared_error<'a>(
-    tree: &mut HoeffdingTree,
-    rows: impl Iterator<Item = Instance<'a>>,
-    sums: &mut [f64],
-) -> f64 {
-    let error = |row: Instance<'_>| {
-        let class = row.class?;
-        // The other classes' sums are never read.
-        sums[class] = 0.0;
-        tree.visit(row.values).add_vote(1.0, sums);
-        Some((1.0 - sums[class]).powi(2))
-    };
-    rows.filter_map(error).sum()
+fn squared_error(tree: &mut HoeffdingTree, rows: Rows<'_>, sums: &mut Vec<f64>) -> f64 {
+    let (classes, mut total) = (tree.shape().classes(), 0.0);
+    for block in rows.chunks(Ballot::block_rows(classes)) {
+        Ballot::blank(sums, block.len(), classes).cast_all(block, tree, 1.0);
+        for (shares, class) in sums.chunks(classes).zip(block.classes().iter().flatten()) {
+            total += (1.0 - shares[*class]).powi(2);
+        }
+    }
+    total
 }
 
 impl Pool {
+    /// The [`squared_error`] of the tree being validated on one row.
+    fn blank_error(&mut self, row: Instance<'_>) -> f64 {
+        let mut ballot = Ballot::blank(&mut self.sums, 1, self.blank.shape().classes());
+        ballot.cast(0, &mut self.blank.visit(row.values), 1.0);
+        (1.0 - row.class.map_or(0.0, |class| self.sums[class])).powi(2)
+    }
+
     /// The mean weight that a new tree earns over stratified folds of the chunk.
     fn cross_validate(&mut self, chunk: Rows<'_>, guessing: f64) -> f64 {
         let folds = self.settings.folds.min(chunk.len());
@@ -108,10 +111,9 @@ impl Pool {
             for row in training.iter().map(|&place| dealt[place]) {
                 self.blank.visit(row.values).learn(row.class.unwrap_or(0), row.weight);
             }
-            let held_out = dealt[fold..].iter().step_by(folds).copied();
+            let held_out = dealt[fold..].iter().step_by(folds).map(|row| self.blank_error(*row));
             // Dividing by the chunk's size and not the fold's favours the newcomer, as MOA does.
-            let error =
-                squared_error(&mut self.blank, held_out, &mut self.sums) / chunk.len() as f64;
+            let error = held_out.sum::<f64>() / chunk.len() as f64;
             total += self.settings.scheme.weight(error, guessing);
             self.blank.reset();
         }
@@ -149,7 +151,7 @@ impl ByChunk for Pool {
         let Settings { scheme, folds, quirks, .. } = self.settings;
         let guessing = guessing_error(chunk, &mut self.sums);
         for entry in &mut self.entries {
-            let error = squared_error(&mut entry.tree, chunk.iter(), &mut self.sums);
+            let error = squared_error(&mut entry.tree, chunk, &mut self.sums);
             entry.weight = scheme.weight(error / chunk.len() as f64, guessing);
         }
         let weight = match folds {

@@ -225,6 +225,10 @@ impl Method for Standby {
         for post in &mut self.posts {
             post.tree.grow(schema)?;
             post.standby.grow(schema)?;
+            if !self.settings.patches {
+                post.tree.set_leaf_features(size);
+                post.standby.set_leaf_features(size);
+            }
             // A patch drawn from far fewer features might never do well enough to notice a drift.
             if post.tree.features().is_some_and(|patch| 2 * patch.len() <= size && size > 0) {
                 post.warned = false;

@@ -10,10 +10,12 @@ pub(crate) struct Ballot<'a> {
 }
 
 impl<'a> Ballot<'a> {
+    pub(crate) const MOST_ROWS: usize = 2048;
+
     /// The rows in a block: enough to repay bringing a member into the cache, with few enough sums
     /// to stay there.
     pub(crate) fn block_rows(classes: usize) -> usize {
-        (32_768 / classes.max(1)).clamp(1, 2048)
+        (32_768 / classes.max(1)).clamp(1, Self::MOST_ROWS)
     }
 
     pub(crate) fn closed() -> Self {
@@ -57,7 +59,9 @@ impl<'a> Ballot<'a> {
 
     /// Casts a member's soft vote on all of `rows`.
     pub(crate) fn cast_all(&mut self, rows: Rows<'_>, member: &mut impl Member, weight: f64) {
-        if weight > 0.0 && !self.sums.is_empty() {
+        if rows.len() == 1 {
+            self.cast(0, &mut member.visit(rows.values()), weight);
+        } else if weight > 0.0 && !self.sums.is_empty() {
             member.add_votes(rows, weight, self.sums);
         }
     }

@@ -1,5 +1,6 @@
 //! Building, judging and checking the trees and naive Bayes models that ensembles are made of.
 
+use super::Ballot;
 use crate::ensemble::Seat;
 use hoeffding_tree::{HoeffdingTree, HoeffdingTreeParams, Member, NaiveBayesParams, Visit};
 use stats_incremental::random::{Poisson, Random};
@@ -79,11 +80,8 @@ pub(crate) fn lightest(weights: impl Iterator<Item = f64>) -> Option<usize> {
 
 /// Has a member learn all of `rows` as they are.
 pub(crate) fn teach(member: &mut impl Member, rows: Rows<'_>) {
-    for row in rows.iter() {
-        if let Some(class) = row.lesson() {
-            member.visit(row.values).learn(class, row.weight);
-        }
-    }
+    // A member keeps working memory in proportion to the largest block that it was given.
+    rows.chunks(Ballot::MOST_ROWS).for_each(|block| member.learn_rows(block, block.weights()));
 }
 
 /// Refuses a saved member that expects other rows than its ensemble.

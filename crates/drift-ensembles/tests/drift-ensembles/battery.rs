@@ -48,4 +48,5 @@ fn experts_conform() {
     battery::<DynamicWeightedMajority>("members=4,period=5").run();
     battery::<Dacc>("members=4").run();
     battery::<Adacc>("members=4,snapshots=2,period=25,stability=0.3,equivalence=0.95").run();
+    battery::<Blast>("window=50,neighbours=3,neighbour_rows=60").run();
 }

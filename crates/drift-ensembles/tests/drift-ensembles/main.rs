@@ -1,3 +1,7 @@
 //! The crate's tests, in one binary.
 
 mod battery;
+mod behaviour;
+mod by_hand;
+mod moa;
+mod support;
