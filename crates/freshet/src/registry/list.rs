@@ -41,6 +41,7 @@ pub(super) const LEARNERS: &[Info] = &[
     Info::of::<drift_ensembles::DynamicWeightedMajority>("Dynamic weighted majority: naive Bayes experts that come and go"),
     Info::of::<drift_ensembles::Dacc>("A naive Bayes pool in which the recently best vote and the worst restart"),
     Info::of::<drift_ensembles::Adacc>("DACC with frozen snapshots, for concepts that return"),
+    Info::of::<drift_ensembles::Blast>("BLAST: whichever of five different learners has lately been best"),
 
     // OCEIS and the other learners for imbalanced streams.
     Info::of::<oceis::Oceis>("For rare classes: a committee of one-class SVMs for each class"),
