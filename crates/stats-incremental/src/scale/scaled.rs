@@ -13,10 +13,19 @@ const BLOCK_VALUES: usize = 1 << 16;
 /// The scaler counts each row that the model learns, once whatever its weight, and no other. To
 /// save the pair, save [`scaler`](Self::scaler) and [`model`](Self::model), and join them again
 /// with [`from_parts`](Self::from_parts).
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Scaled<C: ?Sized> {
     front: Front,
     model: Box<C>,
+}
+
+impl<C: ?Sized> Clone for Scaled<C>
+where
+    Box<C>: Clone,
+{
+    fn clone(&self) -> Self {
+        Self { front: self.front.clone(), model: self.model.clone() }
+    }
 }
 
 /// All that does not depend on the type of the model.

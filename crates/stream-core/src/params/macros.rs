@@ -158,6 +158,15 @@ macro_rules! choice {
             $($(#[$variant_meta])* $variant),+
         }
 
+        impl ::std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                <Self as $crate::params::ParamValue>::parse(text)
+                    .ok_or_else(|| format!("`{text}` is not one of {}", [$($word),+].join(", ")))
+            }
+        }
+
         impl $crate::params::ParamValue for $name {
             fn parse(text: &str) -> Option<Self> {
                 let mut variants = [$(($word, Self::$variant)),+].into_iter();
