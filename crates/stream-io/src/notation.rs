@@ -1,0 +1,127 @@
+//! The ways in which files differ, each with the words that name it in an option.
+
+use serde::{Deserialize, Serialize};
+use std::{fmt, str::FromStr};
+
+/// The syntax of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// Cells between separators, tabs included.
+    Csv,
+    /// ARFF, dense or sparse, and its KEEL dialect.
+    Arff,
+}
+
+/// What stands between the cells of a CSV row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+#[non_exhaustive]
+pub enum Separator {
+    /// One ASCII punctuation mark, or a tab.
+    Byte(u8),
+    /// Any run of spaces and tabs.
+    Spaces,
+}
+
+/// The mark before the fraction of a number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Decimal {
+    /// `1,234.5`
+    #[default]
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// How to read a date such as `01/02/2024`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum DateOrder {
+    /// The first of February.
+    #[serde(rename = "dmy")]
+    DayFirst,
+    /// The second of January.
+    #[serde(rename = "mdy")]
+    MonthFirst,
+}
+
+/// `FromStr` and `Display` from each variant's words, of which the first is the one shown.
+macro_rules! words {
+    ($name:ident, $accepted:literal, $($variant:ident: $first:literal $(| $other:literal)*),+) => {
+        impl FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                match text.to_ascii_lowercase().as_str() {
+                    $($first $(| $other)* => Ok(Self::$variant),)+
+                    _ => Err(format!("`{text}` is not {}", $accepted)),
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(match self { $(Self::$variant => $first,)+ })
+            }
+        }
+    };
+}
+words!(Format, "csv, tsv, arff or keel", Csv: "csv" | "tsv", Arff: "arff" | "keel");
+words!(Decimal, "point or comma", Point: "point" | ".", Comma: "comma" | ",");
+words!(DateOrder, "dmy or mdy", DayFirst: "dmy" | "day-first", MonthFirst: "mdy" | "month-first");
+
+const SEPARATOR_WORDS: [(&str, Separator); 5] = [
+    ("comma", Separator::Byte(b',')),
+    ("semicolon", Separator::Byte(b';')),
+    ("tab", Separator::Byte(b'\t')),
+    ("pipe", Separator::Byte(b'|')),
+    ("space", Separator::Spaces),
+];
+
+impl FromStr for Separator {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let named = SEPARATOR_WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(text));
+        match (named, text.as_bytes()) {
+            (Some(&(_, separator)), _) => Ok(separator),
+            (_, b" ") => Ok(Self::Spaces),
+            (_, b"\t" | b"\\t") => Ok(Self::Byte(b'\t')),
+            (_, &[mark]) if mark.is_ascii_punctuation() && !b"\".+-".contains(&mark) => {
+                Ok(Self::Byte(mark))
+            }
+            _ => Err(format!(
+                "`{text}` is not comma, semicolon, tab, pipe, space or one punctuation mark \
+                 other than \" . + -"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Separator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (SEPARATOR_WORDS.iter().find(|(_, separator)| separator == self), *self) {
+            (Some((word, _)), _) => f.pad(word),
+            (None, Self::Byte(mark)) => char::from(mark).fmt(f),
+            (None, Self::Spaces) => f.pad(" "),
+        }
+    }
+}
+
+impl From<Separator> for String {
+    fn from(separator: Separator) -> Self {
+        separator.to_string()
+    }
+}
+
+impl TryFrom<String> for Separator {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
