@@ -3,6 +3,7 @@
 use std::any::Any;
 use stream_core::params::{ParamInfo, Spec};
 use stream_core::{Classifier, Error, Learner, Merge, Params, Schema};
+use stream_io::model::{Context, ModelError, ModelFile};
 
 /// Any [`Learner`] behind a pointer, as [`learner`](crate::learner) returns it.
 pub trait AnyLearner: Classifier + Any + sealed::Erased {
@@ -30,21 +31,27 @@ impl Clone for Box<dyn AnyLearner> {
 }
 
 mod sealed {
-    use super::{AnyLearner, Learner};
+    use super::{AnyLearner, Context, Learner, ModelError, ModelFile};
 
     /// What only this crate calls. It also keeps [`AnyLearner`] free to grow.
     pub trait Erased {
         fn duplicate(&self) -> Box<dyn AnyLearner>;
+        fn encode(&self, context: Context) -> Result<ModelFile, ModelError>;
     }
 
     impl<L: Learner> Erased for L {
         fn duplicate(&self) -> Box<dyn AnyLearner> {
             Box::new(self.clone())
         }
+
+        fn encode(&self, context: Context) -> Result<ModelFile, ModelError> {
+            ModelFile::new(self, context)
+        }
     }
 }
 
 pub(super) type Builder = fn(&Spec, &Schema) -> Result<Box<dyn AnyLearner>, Error>;
+pub(super) type Decoder = fn(&ModelFile) -> Result<Box<dyn AnyLearner>, ModelError>;
 pub(super) type Merger = fn(&mut dyn Any, &dyn Any) -> Result<(), Error>;
 
 pub(super) fn build<L: Learner>(
@@ -52,6 +59,10 @@ pub(super) fn build<L: Learner>(
     schema: &Schema,
 ) -> Result<Box<dyn AnyLearner>, Error> {
     Ok(Box::new(L::new(schema, spec.params()?)?))
+}
+
+pub(super) fn decode<L: Learner>(file: &ModelFile) -> Result<Box<dyn AnyLearner>, ModelError> {
+    Ok(Box::new(file.learner::<L>()?))
 }
 
 pub(super) fn merge<L: Learner + Merge>(into: &mut dyn Any, other: &dyn Any) -> Result<(), Error> {

@@ -4,9 +4,10 @@ mod erased;
 mod list;
 
 pub use erased::AnyLearner;
-use erased::{Builder, Merger};
+use erased::{Builder, Decoder, Merger};
 use stream_core::params::{ParamInfo, Spec, same_name};
 use stream_core::{Error, Learner, Merge, ParamError, Params, Schema};
+use stream_io::model::{ModelError, ModelFile};
 
 /// The learner that is used when none is named.
 pub const DEFAULT_LEARNER: &str = "kappa-stack";
@@ -18,6 +19,7 @@ pub struct LearnerInfo {
     summary: &'static str,
     hierarchical: bool,
     build: Builder,
+    decode: Decoder,
     merge: Option<Merger>,
     parameters: fn(&Spec) -> Result<Vec<ParamInfo>, ParamError>,
     defaults: fn() -> Vec<ParamInfo>,
@@ -31,6 +33,7 @@ impl LearnerInfo {
             summary,
             hierarchical: false,
             build: erased::build::<L>,
+            decode: erased::decode::<L>,
             merge: None,
             parameters: |spec| Ok(spec.params::<L::Params>()?.describe()),
             defaults: || L::Params::default().describe(),
@@ -94,6 +97,26 @@ impl LearnerInfo {
             spec.set("seed", seed);
         }
         spec
+    }
+
+    pub(crate) fn decode(&self, file: &ModelFile) -> Result<Box<dyn AnyLearner>, ModelError> {
+        (self.decode)(file)
+    }
+
+    pub(crate) fn merge(
+        &self,
+        into: &mut dyn AnyLearner,
+        from: &dyn AnyLearner,
+    ) -> Result<(), Error> {
+        let Some(merge) = self.merge else {
+            let able: Vec<_> =
+                learners().iter().filter(|info| info.is_mergeable()).map(Self::name).collect();
+            let (name, able) = (self.name, able.join(", "));
+            return Err(Error::Unsupported(format!(
+                "`{name}` cannot be merged; these can: {able}"
+            )));
+        };
+        merge(into, from)
     }
 }
 

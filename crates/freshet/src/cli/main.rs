@@ -1,0 +1,80 @@
+//! The `freshet` command.
+
+mod checkpoint;
+mod evaluate;
+mod explain;
+mod feed;
+mod generate;
+mod inspect;
+mod interrupt;
+mod learner_args;
+mod list;
+mod output;
+mod predict;
+mod prediction_file;
+mod scoreboard;
+mod stream_args;
+mod train;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use std::io::Write;
+use std::process::ExitCode;
+
+/// Classifies data streams: predicts each row, then learns it, in one pass and bounded memory.
+#[derive(Parser)]
+#[command(name = "freshet", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Score learners on a stream, testing on each row before training on it
+    Evaluate(evaluate::Args),
+    /// Show what is read from a stream: columns, types, classes and missing cells
+    Inspect(inspect::Args),
+    /// List learners and generators, with their parameters and defaults
+    List(list::Args),
+    /// Write a generated stream as CSV or ARFF
+    Generate(generate::Args),
+    /// Train a model and save it
+    Train(train::Args),
+    /// Answer rows with a saved model, as CSV
+    Predict(predict::Args),
+    /// Show what a saved model has learned, or its reasons for single rows
+    Explain(explain::Args),
+    /// Print a script that completes freshet's commands in a shell
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Evaluate(args) => evaluate::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::List(args) => list::run(args),
+        Command::Generate(args) => generate::run(args),
+        Command::Train(args) => train::run(args),
+        Command::Predict(args) => predict::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Completions { shell } => {
+            // The generator panics on a failed write, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "freshet", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse().command) {
+        Err(error) if !output::is_closed_pipe(&error) => {
+            output::tell(format_args!("error: {}", output::describe(&error)));
+            ExitCode::FAILURE
+        }
+        _ => interrupt::exit_code(),
+    }
+}

@@ -1,0 +1,251 @@
+use super::{Source, aligned::Aligned};
+use crate::Model;
+use std::path::Path;
+use stream_core::params::Spec;
+use stream_core::{Batch, Error, Record, Schema, Stream};
+use stream_io::{Layout, Reader, Role, Summary};
+
+/// An open [`Source`].
+pub struct Input {
+    source: Source,
+    /// The place of `part` among the source's names.
+    place: usize,
+    part: Part,
+    for_model: bool,
+    layout: Option<Layout>,
+    /// Rows read so far, the skipped ones included.
+    position: u64,
+    endless: bool,
+    finished_files: Vec<Summary>,
+    warnings: Vec<String>,
+}
+
+enum Part {
+    File(Box<Reader>),
+    Generated(Box<dyn Stream>),
+}
+
+impl Part {
+    fn stream(&self) -> &dyn Stream {
+        match self {
+            Self::File(reader) => reader,
+            Self::Generated(stream) => stream,
+        }
+    }
+
+    fn stream_mut(&mut self) -> &mut dyn Stream {
+        match self {
+            Self::File(reader) => reader,
+            Self::Generated(stream) => stream,
+        }
+    }
+}
+
+impl Source {
+    /// The generator that `name` stands for, unless it is a path.
+    fn generator(&self, name: &Path) -> Result<Option<Box<dyn Stream>>, Error> {
+        let Some(text) = name.to_str().and_then(|name| name.strip_prefix("gen:")) else {
+            return Ok(None);
+        };
+        let mut spec: Spec = text.parse()?;
+        if let (None, Some(seed)) = (spec.get("seed"), self.seed) {
+            spec.set("seed", seed);
+        }
+        Ok(Some(Box::new(stream_gen::generator(&spec)?)))
+    }
+
+    fn open_part(
+        &self,
+        name: &Path,
+        before: Option<(&Schema, Option<&Layout>)>,
+        for_model: bool,
+    ) -> Result<Part, Error> {
+        match (self.generator(name)?, before) {
+            (Some(stream), None) => Ok(Part::Generated(stream)),
+            (Some(stream), Some((schema, _))) => {
+                Ok(Part::Generated(Box::new(Aligned::new(name, stream, schema.clone())?)))
+            }
+            (None, _) => {
+                let mut options = self.options.clone().live(is_pipe(name));
+                if self.hierarchical
+                    && !self.has_delimiter
+                    && before.is_none_or(|(_, l)| l.is_none())
+                {
+                    options = options.label_delimiter("/");
+                }
+                if let Some((schema, layout)) = before {
+                    options = options.continuing(schema.clone(), layout.cloned());
+                }
+                Ok(Part::File(Box::new(options.target_optional(for_model).open(name)?)))
+            }
+        }
+    }
+
+    /// Finds a mistake in a later name before the earlier streams are read, and says whether any
+    /// stream is endless.
+    fn survey(&self) -> Result<bool, Error> {
+        let mut endless = false;
+        for (place, name) in self.names.iter().enumerate() {
+            if endless {
+                let (earlier, name) = (self.names[place - 1].display(), name.display());
+                let fault = format!("{earlier} never ends, so {name} would never be read");
+                return Err(Error::Unsupported(fault));
+            }
+            match self.generator(name)? {
+                Some(stream) => endless = stream.progress().is_none(),
+                None if is_pipe(name) => {}
+                None => drop(name.metadata().map_err(|cause| {
+                    Error::Input(format!("cannot open {}: {cause}", name.display()).into())
+                })?),
+            }
+        }
+        Ok(endless && self.limit.is_none())
+    }
+}
+
+fn is_pipe(name: &Path) -> bool {
+    name == Path::new("-") || name.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
+impl Input {
+    pub(super) fn open(source: Source, model: Option<&Model>) -> Result<Self, Error> {
+        let first = source.names.first();
+        let first = first.ok_or_else(|| Error::Unsupported("no stream is named".to_owned()))?;
+        let endless = source.survey()?;
+        let before = model.map(|model| (model.schema(), model.layout()));
+        let part = source.open_part(first, before, model.is_some())?;
+        let layout = match &part {
+            Part::File(reader) => Some(reader.layout().clone()),
+            Part::Generated(_) => model.and_then(Model::layout).cloned(),
+        };
+        let (finished_files, warnings, for_model) = (Vec::new(), Vec::new(), model.is_some());
+        Ok(Self {
+            source,
+            place: 0,
+            part,
+            for_model,
+            layout,
+            position: 0,
+            endless,
+            finished_files,
+            warnings,
+        })
+    }
+
+    pub(crate) fn layout(&self) -> Option<&Layout> {
+        self.layout.as_ref()
+    }
+
+    /// Whether it comes from a generator that never ends, and has no limit.
+    pub fn is_endless(&self) -> bool {
+        self.endless
+    }
+
+    /// Whether any of it comes through a pipe, and so cannot be read again.
+    pub fn is_live(&self) -> bool {
+        self.source.names.iter().any(|name| is_pipe(name))
+    }
+
+    /// Whether the stream being read has labels.
+    pub fn has_target(&self) -> bool {
+        match &self.part {
+            Part::File(reader) => reader.summary().columns.iter().any(|c| c.role == Role::Target),
+            Part::Generated(_) => true,
+        }
+    }
+
+    /// How each file so far was read.
+    pub fn files(&self) -> Vec<Summary> {
+        let mut files = self.finished_files.clone();
+        if let Part::File(reader) = &self.part {
+            files.push(reader.summary());
+        }
+        files
+    }
+
+    /// What the user should know about the input and has not been told yet.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        if let Part::File(reader) = &mut self.part {
+            self.warnings.extend(reader.take_warnings());
+        }
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Moves on to the next stream, if there is one.
+    fn advance(&mut self) -> Result<bool, Error> {
+        let Some(name) = self.source.names.get(self.place + 1) else { return Ok(false) };
+        let next =
+            self.source.open_part(name, Some((self.schema(), self.layout())), self.for_model)?;
+        if let Part::File(mut reader) = std::mem::replace(&mut self.part, next) {
+            self.warnings.extend(reader.take_warnings());
+            self.finished_files.push(reader.summary());
+        }
+        self.place += 1;
+        Ok(true)
+    }
+
+    /// Reads up to `rows` rows from the first stream that has any left.
+    fn fill(&mut self, batch: &mut Batch, rows: u64) -> Result<usize, Error> {
+        let left = self.source.limit.map_or(u64::MAX, |limit| limit.saturating_sub(self.position));
+        let rows = usize::try_from(rows.min(left)).unwrap_or(usize::MAX);
+        loop {
+            let read = self.part.stream_mut().read_batch(batch, rows);
+            self.position += batch.len() as u64;
+            if read? > 0 || rows == 0 || !self.advance()? {
+                return Ok(batch.len());
+            }
+        }
+    }
+
+    fn pass_skipped(&mut self) -> Result<(), Error> {
+        let mut passed = Batch::default();
+        while self.position < self.source.skip {
+            if self.fill(&mut passed, (self.source.skip - self.position).min(256))? == 0 {
+                let (skip, found) = (self.source.skip, self.position);
+                let fault = format!("cannot skip {skip} rows: the input ends after {found}");
+                return Err(Error::Unsupported(fault));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Stream for Input {
+    fn schema(&self) -> &Schema {
+        self.part.stream().schema()
+    }
+
+    fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
+        self.pass_skipped()?;
+        while self.source.limit.is_none_or(|limit| self.position < limit) {
+            if self.part.stream_mut().read(record)? {
+                self.position += 1;
+                return Ok(true);
+            }
+            if !self.advance()? {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    fn read_batch(&mut self, batch: &mut Batch, limit: usize) -> Result<usize, Error> {
+        batch.clear();
+        self.pass_skipped()?;
+        self.fill(batch, limit as u64)
+    }
+
+    fn progress(&self) -> Option<f64> {
+        let parts = self.source.names.len() as f64;
+        let of_parts =
+            self.part.stream().progress().map(|share| (self.place as f64 + share) / parts);
+        let of_limit = self.source.limit.map(|limit| self.position as f64 / limit.max(1) as f64);
+        of_parts.into_iter().chain(of_limit).reduce(f64::max)
+    }
+}
+
+impl std::fmt::Debug for Input {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Input({:?}, at row {})", self.source.names, self.position)
+    }
+}
