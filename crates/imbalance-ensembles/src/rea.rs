@@ -60,7 +60,8 @@ impl Recalling {
         if wanted == 0 {
             return Ok(Vec::new());
         }
-        let stored: Vec<Instance<'_>> = self.store.rows().collect();
+        // The latest chunk comes first, which settles ties and the places that the quirk picks.
+        let stored: Vec<Instance<'_>> = self.store.chunks().rev().flatten().collect();
         if stored.len() <= wanted {
             return Ok(stored);
         }

@@ -49,7 +49,7 @@ impl Store {
     }
 
     /// The rows of each chunk.
-    pub(crate) fn chunks(&self) -> impl Iterator<Item = Vec<Instance<'_>>> {
+    pub(crate) fn chunks(&self) -> impl DoubleEndedIterator<Item = Vec<Instance<'_>>> {
         let chunks = self.rows.chunk_by(|a, b| a.chunk == b.chunk);
         chunks.map(|rows| rows.iter().map(Kept::instance).collect())
     }
