@@ -1,7 +1,6 @@
 //! The two kinds of online boosting.
 
 use crate::methods::{boosting, coordinate};
-use crate::parts::tree_params;
 
 learner! {
     /// Online boosting (`obo`): a row weighs more for each tree if the trees before it got it
@@ -11,19 +10,16 @@ learner! {
     OnlineBoosting(OnlineBoostingParams) = "obo" {
         /// How many trees vote.
         members: usize = 10 => 1..=1000;
-        /// The weight that a leaf learns between attempts to split.
-        grace: f64 = 200.0 => 1.0..=1e18;
-        /// The accepted chance that a tree splits on the wrong feature.
-        delta: f64 = 1e-7 => 1e-300..=1.0;
         /// Seeds the random draws.
         seed: u64 = 1;
     }
+    trees(grace = 200.0, delta = 1e-7);
     /// Imitates MOA: the first tree whose error is 0 or at least a half silences all after it, and
     /// a vote that nobody takes part in goes to the first class.
     quirks;
     boosting::Boosting = |p| boosting::Settings {
         members: p.members,
-        tree: tree_params(p.grace, p.delta, p.memory_mb, p.members, p.quirks),
+        tree: tree_params!(p, p.members),
         quirks: p.quirks,
         seed: p.seed,
     }
@@ -37,18 +33,15 @@ learner! {
         members: usize = 10 => 1..=200;
         /// The mass that each pair of trees starts with, for both right and both wrong.
         smoothing: f64 = 0.5 => 1e-9..=1e9;
-        /// The weight that a leaf learns between attempts to split.
-        grace: f64 = 200.0 => 1.0..=1e18;
-        /// The accepted chance that a tree splits on the wrong feature.
-        delta: f64 = 1e-7 => 1e-300..=1.0;
     }
+    trees(grace = 200.0, delta = 1e-7);
     /// Imitates MOA: further classes are learned but never predicted, and a tied vote goes to the
     /// first class.
     quirks;
     coordinate::Coordinate = |p| coordinate::Settings {
         members: p.members,
         smoothing: p.smoothing,
-        tree: tree_params(p.grace, p.delta, p.memory_mb, p.members, p.quirks),
+        tree: tree_params!(p, p.members),
         quirks: p.quirks,
     }
 }

@@ -2,74 +2,58 @@
 
 use crate::methods::nse::{self, Nse};
 use crate::methods::pool::{Pool, Scheme, Settings};
-use crate::parts::{Chunked, bayes_params, tree_params};
+use crate::parts::Chunked;
 use hoeffding_tree::Leaves;
 
-learner! {
+/// Declares a pool that cross-validates its newcomers.
+macro_rules! validated {
+    (
+        $(#[$doc:meta])*
+        $learner:ident($params:ident) = $name:literal, $scheme:expr, $leaves:expr
+    ) => {
+        learner! {
+            $(#[$doc])*
+            $learner($params) = $name {
+                /// How many trees vote: the best on the latest chunk.
+                members: usize = 10 => 1..=1000;
+                /// How many trees are kept, if that is more than `members`.
+                stored: usize = 30 => 1..=1000;
+                /// The rows in a chunk.
+                chunk: usize = 1000 => 1..=10_000_000;
+                /// The folds of the cross-validation that weights a new tree.
+                folds: usize = 10 => 2..=100;
+                /// Seeds the folds.
+                seed: u64 = 1;
+            }
+            trees(grace = 100.0, delta = 0.01);
+            /// Imitates MOA: the first chunk, and a vote that nobody takes part in, go to the
+            /// first class.
+            quirks;
+            Chunked<Pool> = |p| (p.chunk, Settings {
+                scheme: $scheme,
+                voters: p.members,
+                stored: p.stored.max(p.members),
+                folds: p.folds,
+                tree: tree_params!(p, p.stored.max(p.members) + 1).leaves($leaves),
+                quirks: p.quirks,
+                seed: p.seed,
+            })
+        }
+    };
+}
+
+validated! {
     /// The accuracy weighted ensemble (`awe`): a tree per chunk, never updated, weighted by how far
     /// it beats guessing on the latest chunk.
     ///
     /// Its place among KUE's rivals is a reconstruction: the paper's text does not name it.
-    AccuracyWeighted(AccuracyWeightedParams) = "awe" {
-        /// How many trees vote: the best on the latest chunk.
-        members: usize = 10 => 1..=1000;
-        /// How many trees are kept, if that is more than `members`.
-        stored: usize = 30 => 1..=1000;
-        /// The rows in a chunk.
-        chunk: usize = 1000 => 1..=10_000_000;
-        /// The folds of the cross-validation that weights a new tree.
-        folds: usize = 10 => 2..=100;
-        /// The weight that a leaf learns between attempts to split.
-        grace: f64 = 100.0 => 1.0..=1e18;
-        /// The accepted chance that a tree splits on the wrong feature.
-        delta: f64 = 0.01 => 1e-300..=1.0;
-        /// Seeds the folds.
-        seed: u64 = 1;
-    }
-    /// Imitates MOA: the first chunk, and a vote that nobody takes part in, go to the first class.
-    quirks;
-    Chunked<Pool> = |p| (p.chunk, Settings {
-        scheme: Scheme::Weighted,
-        voters: p.members,
-        stored: p.stored.max(p.members),
-        folds: p.folds,
-        tree: tree_params(p.grace, p.delta, p.memory_mb, p.stored.max(p.members) + 1, p.quirks)
-            .leaves(Leaves::NaiveBayes),
-        quirks: p.quirks,
-        seed: p.seed,
-    })
+    AccuracyWeighted(AccuracyWeightedParams) = "awe", Scheme::Weighted, Leaves::NaiveBayes
 }
 
-learner! {
+validated! {
     /// The first accuracy updated ensemble (`aue1`): like [`AccuracyWeighted`], but weighted by the
     /// reciprocal of the error, and voters that beat guessing go on learning.
-    AccuracyUpdated1(AccuracyUpdated1Params) = "aue1" {
-        /// How many trees vote: the best on the latest chunk.
-        members: usize = 10 => 1..=1000;
-        /// How many trees are kept, if that is more than `members`.
-        stored: usize = 30 => 1..=1000;
-        /// The rows in a chunk.
-        chunk: usize = 1000 => 1..=10_000_000;
-        /// The folds of the cross-validation that weights a new tree.
-        folds: usize = 10 => 2..=100;
-        /// The weight that a leaf learns between attempts to split.
-        grace: f64 = 100.0 => 1.0..=1e18;
-        /// The accepted chance that a tree splits on the wrong feature.
-        delta: f64 = 0.01 => 1e-300..=1.0;
-        /// Seeds the folds.
-        seed: u64 = 1;
-    }
-    /// Imitates MOA: the first chunk, and a vote that nobody takes part in, go to the first class.
-    quirks;
-    Chunked<Pool> = |p| (p.chunk, Settings {
-        scheme: Scheme::Selective,
-        voters: p.members,
-        stored: p.stored.max(p.members),
-        folds: p.folds,
-        tree: tree_params(p.grace, p.delta, p.memory_mb, p.stored.max(p.members) + 1, p.quirks),
-        quirks: p.quirks,
-        seed: p.seed,
-    })
+    AccuracyUpdated1(AccuracyUpdated1Params) = "aue1", Scheme::Selective, Leaves::Adaptive
 }
 
 learner! {
@@ -80,11 +64,8 @@ learner! {
         members: usize = 10 => 1..=1000;
         /// The rows in a chunk.
         chunk: usize = 1000 => 1..=10_000_000;
-        /// The weight that a leaf learns between attempts to split.
-        grace: f64 = 100.0 => 1.0..=1e18;
-        /// The accepted chance that a tree splits on the wrong feature.
-        delta: f64 = 0.01 => 1e-300..=1.0;
     }
+    trees(grace = 100.0, delta = 0.01);
     /// Imitates MOA: the first chunk, and any that follows a chunk of one class, go to the first
     /// class.
     quirks;
@@ -93,7 +74,7 @@ learner! {
         voters: p.members,
         stored: p.members,
         folds: 0,
-        tree: tree_params(p.grace, p.delta, p.memory_mb, p.members, p.quirks),
+        tree: tree_params!(p, p.members),
         quirks: p.quirks,
         seed: 0,
     })
@@ -121,7 +102,7 @@ learner! {
         members: if p.quirks { 1 } else { p.members },
         slope: p.slope,
         crossing: p.crossing,
-        bayes: bayes_params(p.memory_mb, p.members, p.quirks),
+        bayes: bayes_params!(p, p.members),
         quirks: p.quirks,
     })
 }

@@ -1,7 +1,6 @@
 //! The ensembles that judge their members on the latest rows.
 
 use crate::methods::{blast, dacc, majority};
-use crate::parts::{bayes_params, tree_params};
 
 learner! {
     /// Dynamic weighted majority (`dwm`): naive Bayes experts lose weight when they are wrong, and
@@ -25,7 +24,7 @@ learner! {
         period: p.period,
         beta: p.beta,
         theta: p.theta,
-        bayes: bayes_params(p.memory_mb, p.members, p.quirks),
+        bayes: bayes_params!(p, p.members),
     }
 }
 
@@ -49,7 +48,7 @@ learner! {
         members: p.members,
         window: p.window,
         snapshots: None,
-        bayes: bayes_params(p.memory_mb, p.members, p.quirks),
+        bayes: bayes_params!(p, p.members),
         seed: p.seed,
     }
 }
@@ -87,7 +86,7 @@ learner! {
             stability: p.stability,
             equivalence: p.equivalence,
         }),
-        bayes: bayes_params(p.memory_mb, p.members + p.snapshots, p.quirks),
+        bayes: bayes_params!(p, p.members + p.snapshots),
         seed: p.seed,
     }
 }
@@ -102,13 +101,10 @@ learner! {
         neighbours: usize = 10 => 1..=1000;
         /// The latest rows among which neighbours are sought.
         neighbour_rows: usize = 1000 => 1..=1_000_000;
-        /// The weight that a leaf learns between attempts to split.
-        grace: f64 = 200.0 => 1.0..=1e18;
-        /// The accepted chance that a tree splits on the wrong feature.
-        delta: f64 = 1e-7 => 1e-300..=1.0;
         /// Seeds the perceptron's first weights.
         seed: u64 = 1;
     }
+    trees(grace = 200.0, delta = 1e-7);
     /// Imitates MOA: a vote that nobody takes part in goes to the first class.
     quirks;
     blast::Blast = |p| blast::Settings {
@@ -116,8 +112,8 @@ learner! {
         neighbours: p.neighbours,
         rows: p.neighbour_rows,
         bytes: (p.memory_mb / 5.0 * 1_048_576.0) as usize,
-        tree: tree_params(p.grace, p.delta, p.memory_mb, 5, p.quirks),
-        bayes: bayes_params(p.memory_mb, 5, p.quirks),
+        tree: tree_params!(p, 5),
+        bayes: bayes_params!(p, 5),
         seed: p.seed,
     }
 }

@@ -1,7 +1,7 @@
 //! The two forests with standby trees.
 
 use crate::methods::standby::{Settings, Standby};
-use crate::parts::{Bootstrap, tree_params};
+use crate::parts::Bootstrap;
 
 learner! {
     /// The adaptive random forest (`arf`): each leaf works with a few random features, and a tree
@@ -17,18 +17,15 @@ learner! {
         warning: f64 = 1e-4 => 1e-300..=1.0;
         /// ADWIN's δ for replacing a member. The smaller it is, the later a drift is noticed.
         drift: f64 = 1e-5 => 1e-300..=1.0;
-        /// The weight that a leaf learns between attempts to split.
-        grace: f64 = 50.0 => 1.0..=1e18;
-        /// The accepted chance that a tree splits on the wrong feature.
-        delta: f64 = 0.01 => 1e-300..=1.0;
         /// Seeds the random draws.
         seed: u64 = 1;
     }
+    trees(grace = 50.0, delta = 0.01);
     /// Imitates MOA: a vote that nobody takes part in goes to the first class.
     quirks;
     Standby = |p| Settings {
         members: p.members,
-        tree: tree_params(p.grace, p.delta, p.memory_mb, 2 * p.members, p.quirks),
+        tree: tree_params!(p, 2 * p.members),
         bootstrap: Bootstrap::new(p.lambda),
         patches: false,
         share: p.feature_share,
@@ -52,18 +49,15 @@ learner! {
         warning: f64 = 1e-4 => 1e-300..=1.0;
         /// ADWIN's δ for replacing a member. The smaller it is, the later a drift is noticed.
         drift: f64 = 1e-5 => 1e-300..=1.0;
-        /// The weight that a leaf learns between attempts to split.
-        grace: f64 = 50.0 => 1.0..=1e18;
-        /// The accepted chance that a tree splits on the wrong feature.
-        delta: f64 = 0.01 => 1e-300..=1.0;
         /// Seeds the random draws.
         seed: u64 = 1;
     }
+    trees(grace = 50.0, delta = 0.01);
     /// Imitates MOA: a vote that nobody takes part in goes to the first class.
     quirks;
     Standby = |p| Settings {
         members: p.members,
-        tree: tree_params(p.grace, p.delta, p.memory_mb, 2 * p.members, p.quirks),
+        tree: tree_params!(p, 2 * p.members),
         bootstrap: Bootstrap::new(p.lambda),
         patches: true,
         share: Some(p.feature_share),

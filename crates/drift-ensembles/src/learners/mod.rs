@@ -1,10 +1,12 @@
 //! The public learners: each is a name, a set of parameters, and the settings of a method.
 
-/// Declares a learner and its parameters, adding those that all of them have.
+/// Declares a learner and its parameters, adding those that all of them have and, after `trees`,
+/// those of its trees.
 macro_rules! learner {
     (
         $(#[$doc:meta])*
         $learner:ident($params:ident) = $name:literal { $($fields:tt)* }
+        $(trees(grace = $grace:literal, delta = $delta:literal);)?
         $(#[doc = $quirks:literal])+
         quirks;
         $method:ty = |$p:ident| $settings:expr
@@ -13,6 +15,12 @@ macro_rules! learner {
             #[doc = concat!("Parameters of [`", stringify!($learner), "`].")]
             pub struct $params {
                 $($fields)*
+                $(
+                    /// The weight that a leaf learns between attempts to split.
+                    grace: f64 = $grace => 1.0..=1e18;
+                    /// The accepted chance that a tree splits on the wrong feature.
+                    delta: f64 = $delta => 1e-300..=1.0;
+                )?
                 /// The memory limit in MiB, which the members share equally. Near its share a tree
                 /// stops splitting and its leaves go on learning.
                 memory_mb: f64 = 320.0 => 0.01..=65_536.0;
@@ -77,13 +85,15 @@ macro_rules! learner {
                     grow(schema: &Schema) -> Result<(), Error>;
                     learn(row: Instance<'_>) -> Result<(), Error>;
                     predict(values: &[f64]) -> Result<Option<usize>, Error>;
-                    probabilities(values: &[f64], out: &mut Vec<f64>) -> Result<Option<usize>, Error>;
+                    probabilities(values: &[f64], out: &mut Vec<f64>)
+                        -> Result<Option<usize>, Error>;
                     test_then_train(rows: Rows<'_>, out: &mut Predictions) -> Result<(), Error>;
                     predict_batch(rows: Rows<'_>, out: &mut Predictions) -> Result<(), Error>;
                     learn_batch(rows: Rows<'_>) -> Result<(), Error>;
                     flush() -> Result<(), Error>;
                     set_threads(threads: usize) -> ();
-                    explain_row(schema: &Schema, values: &[f64]) -> Result<Option<Explanation>, Error>;
+                    explain_row(schema: &Schema, values: &[f64])
+                        -> Result<Option<Explanation>, Error>;
                 }
                 forward! {
                     &:
@@ -94,6 +104,26 @@ macro_rules! learner {
                 }
             }
         };
+    };
+}
+
+/// The parameters of each of `$trees` trees that share the memory of the learner with `$p`.
+macro_rules! tree_params {
+    ($p:ident, $trees:expr) => {
+        hoeffding_tree::HoeffdingTreeParams::default()
+            .grace($p.grace)
+            .delta($p.delta)
+            .memory_mb($crate::parts::memory_share($p.memory_mb, $trees))
+            .quirks($p.quirks)
+    };
+}
+
+/// Likewise for naive Bayes models.
+macro_rules! bayes_params {
+    ($p:ident, $models:expr) => {
+        hoeffding_tree::NaiveBayesParams::default()
+            .memory_mb($crate::parts::memory_share($p.memory_mb, $models))
+            .quirks($p.quirks)
     };
 }
 

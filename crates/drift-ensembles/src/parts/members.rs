@@ -2,7 +2,7 @@
 
 use super::Ballot;
 use crate::ensemble::Seat;
-use hoeffding_tree::{HoeffdingTree, HoeffdingTreeParams, Member, NaiveBayesParams, Visit};
+use hoeffding_tree::{HoeffdingTree, Member, Visit};
 use stats_incremental::random::{Poisson, Random};
 use stream_core::support::ensure_state;
 use stream_core::{Classifier, Error, Rows, Shape};
@@ -10,21 +10,9 @@ use stream_core::{Classifier, Error, Rows, Shape};
 /// The smallest memory limit that a member accepts, in MiB.
 const LEAST_MEMORY: f64 = 0.001;
 
-/// The parameters of each of `trees` trees that share `memory` MiB.
-pub(crate) fn tree_params(
-    grace: f64,
-    delta: f64,
-    memory: f64,
-    trees: usize,
-    quirks: bool,
-) -> HoeffdingTreeParams {
-    let memory = (memory / trees as f64).max(LEAST_MEMORY);
-    HoeffdingTreeParams::default().grace(grace).delta(delta).memory_mb(memory).quirks(quirks)
-}
-
-/// The parameters of each of `models` naive Bayes models that share `memory` MiB.
-pub(crate) fn bayes_params(memory: f64, models: usize, quirks: bool) -> NaiveBayesParams {
-    NaiveBayesParams::default().memory_mb((memory / models as f64).max(LEAST_MEMORY)).quirks(quirks)
+/// The limit of each of `members` members that share `memory` MiB.
+pub(crate) fn memory_share(memory: f64, members: usize) -> f64 {
+    (memory / members as f64).max(LEAST_MEMORY)
 }
 
 /// Whether a member's label is `class`. An abstention counts as the first class.

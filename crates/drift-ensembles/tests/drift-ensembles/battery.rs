@@ -2,13 +2,11 @@
 
 use drift_ensembles::*;
 use stream_checks::Battery;
-use stream_core::{Learner, Params, params::Spec};
+use stream_core::{Learner, params::Spec};
 
 fn battery<L: Learner>(settings: &str) -> Battery<L> {
     let spec: Spec = format!("{}:{settings}", L::NAME).parse().unwrap();
-    let params: L::Params = spec.params().unwrap();
-    params.check().unwrap();
-    Battery::new(params).rows(600)
+    Battery::new(spec.params().unwrap()).rows(600)
 }
 
 #[test]

@@ -23,7 +23,10 @@ fn after(learner: &str, classes: &str) -> Box<dyn Classifier> {
 fn assert_weights(model: &dyn Classifier, expected: &[f64]) {
     let shares = column(model, &schema(), "share of vote");
     let total: f64 = expected.iter().map(|weight| weight.abs()).sum();
-    let close = |(share, weight): (&Cell, &f64)| matches!(share, Cell::Number(share) if (share - weight / total).abs() < 1e-6);
+    let close = |(share, weight): (&Cell, &f64)| match share {
+        Cell::Number(share) => (share - weight / total).abs() < 1e-6,
+        _ => false,
+    };
     assert_eq!(shares.len(), expected.len());
     assert!(shares.iter().zip(expected).all(close), "{shares:?} against {expected:?}");
 }

@@ -13,7 +13,9 @@ macro_rules! learners {
         pub(crate) fn build(text: &str, schema: &Schema) -> Box<dyn Classifier> {
             let spec: Spec = text.parse().unwrap();
             match spec.name() {
-                $(<$learner>::NAME => Box::new(<$learner>::new(schema, spec.params().unwrap()).unwrap()),)*
+                $(<$learner>::NAME => {
+                    Box::new(<$learner>::new(schema, spec.params().unwrap()).unwrap())
+                })*
                 other => panic!("no learner is called {other}"),
             }
         }
