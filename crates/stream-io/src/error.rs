@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{fmt, io, sync::Arc};
 
 /// Why a file could not be read: the place, the cause and, if there is one, the option that helps.
 #[derive(Clone, Debug)]
@@ -11,12 +11,20 @@ struct Details {
     column: Option<String>,
     cause: String,
     bad_row: bool,
+    source: Option<Arc<io::Error>>,
 }
 
 impl ReadError {
     /// A fault that ends the reading.
     pub(crate) fn new(cause: impl ToString) -> Self {
         Self(Box::new(Details { cause: cause.to_string(), ..Details::default() }))
+    }
+
+    /// The system refused to open or read.
+    pub(crate) fn io(source: io::Error) -> Self {
+        let mut error = Self::new(&source);
+        error.0.source = Some(Arc::new(source));
+        error
     }
 
     /// A fault of one row, after which reading can go on.
@@ -84,7 +92,11 @@ impl fmt::Display for ReadError {
     }
 }
 
-impl std::error::Error for ReadError {}
+impl std::error::Error for ReadError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
+}
 
 impl From<ReadError> for stream_core::Error {
     fn from(error: ReadError) -> Self {

@@ -42,12 +42,14 @@ impl<W: Write> Writer<W> {
         let words = |names: &[String]| names.iter().map(|name| word(name).into_owned()).collect();
         let features = schema.features();
         let nominal = features.iter().map(|f| f.is_nominal().then(|| words(f.values())));
-        let cells: Vec<Option<Vec<String>>> = nominal.chain([Some(words(schema.classes()))]).collect();
+        let cells: Vec<Option<Vec<String>>> =
+            nominal.chain([Some(words(schema.classes()))]).collect();
         let mut target = "class".to_owned();
         while schema.feature_id(&target).is_some() {
             target.push('_');
         }
-        let names = features.iter().map(|feature| feature.name()).chain([target.as_str()]).map(word);
+        let names =
+            features.iter().map(|feature| feature.name()).chain([target.as_str()]).map(word);
 
         let mut out = BufWriter::new(out);
         if format == Format::Arff {
@@ -73,7 +75,8 @@ impl<W: Write> Writer<W> {
         let padded = row.values.iter().copied().chain(std::iter::repeat(f64::NAN));
         let columns = || padded.clone().take(features).chain([label]).zip(&self.cells);
         let known = |(value, cells): (f64, &Option<Vec<String>>)| {
-            value.is_nan() || cells.as_ref().is_none_or(|cells| (0.0..cells.len() as f64).contains(&value))
+            value.is_nan()
+                || cells.as_ref().is_none_or(|cells| (0.0..cells.len() as f64).contains(&value))
         };
         if row.values.len() > features || !columns().all(known) {
             let fault = "the row has a feature, value or class that the header lacks";
@@ -84,7 +87,9 @@ impl<W: Write> Writer<W> {
                 _ if value.is_nan() && self.format == Format::Csv && features > 0 => {}
                 _ if value.is_nan() => self.out.write_all(b"?")?,
                 Some(cells) => self.out.write_all(cells[value as usize].as_bytes())?,
-                None if value == 0.0 || (1e-5..1e16).contains(&value.abs()) => write!(self.out, "{value}")?,
+                None if value == 0.0 || (1e-5..1e16).contains(&value.abs()) => {
+                    write!(self.out, "{value}")?
+                }
                 None => write!(self.out, "{value:e}")?,
             }
             self.out.write_all(if place == features { b"\n" } else { b"," })?;

@@ -28,7 +28,8 @@ pub(super) fn seal(kind: &str, sections: [&[u8]; 3]) -> Result<Vec<u8>, Fault> {
     let too_long = |_| Fault::Invalid("the learner's name is longer than 255 bytes".to_owned());
     let kind_length = [u8::try_from(kind.len()).map_err(too_long)?];
     let lengths = lengths.map(u64::to_le_bytes);
-    let header = [MAGIC, &VERSION.to_le_bytes()[..], &kind_length, kind.as_bytes(), lengths.as_flattened()];
+    let header =
+        [MAGIC, &VERSION.to_le_bytes()[..], &kind_length, kind.as_bytes(), lengths.as_flattened()];
     let mut bytes = [&header[..], &sections].concat().concat();
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     Ok(bytes)
@@ -50,7 +51,8 @@ pub(super) fn open(input: &mut dyn Read) -> Result<(String, [Vec<u8>; 3]), Fault
     let kind = input.exactly(kind_length.into())?;
     let lengths = [input.array()?, input.array()?, input.array()?].map(u64::from_le_bytes);
     check_size(lengths)?;
-    let sections = [input.exactly(lengths[0])?, input.exactly(lengths[1])?, input.exactly(lengths[2])?];
+    let sections =
+        [input.exactly(lengths[0])?, input.exactly(lengths[1])?, input.exactly(lengths[2])?];
     let sum = input.sum.clone().finalize();
     if u32::from_le_bytes(input.array()?) != sum || !input.up_to(1)?.is_empty() {
         return Err(Fault::Corrupt);
@@ -72,7 +74,9 @@ impl Summed<'_> {
     }
 
     fn exactly(&mut self, length: u64) -> Result<Vec<u8>, Fault> {
-        Some(self.up_to(length)?).filter(|bytes| bytes.len() as u64 == length).ok_or(Fault::Truncated)
+        Some(self.up_to(length)?)
+            .filter(|bytes| bytes.len() as u64 == length)
+            .ok_or(Fault::Truncated)
     }
 
     fn array<const N: usize>(&mut self) -> Result<[u8; N], Fault> {

@@ -22,7 +22,9 @@ pub enum ModelErrorKind {
     #[error("not a Freshet model file")]
     NotAModel,
     /// A later release wrote the file.
-    #[error("the model has format version {version}, and this release reads up to {VERSION}; use a newer Freshet")]
+    #[error(
+        "the model has format version {version}, and this release reads up to {VERSION}; use a newer Freshet"
+    )]
     Newer {
         /// The file's format version.
         version: u32,

@@ -148,7 +148,8 @@ impl ModelFile {
 
     /// Writes the file with [`write_atomically`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), ModelError> {
-        let write = |bytes: Vec<u8>| Ok(write_atomically(&path, &bytes).map_err(ModelErrorKind::Io)?);
+        let write =
+            |bytes: Vec<u8>| Ok(write_atomically(&path, &bytes).map_err(ModelErrorKind::Io)?);
         self.to_bytes().and_then(write).map_err(|error| error.at(Some(path.as_ref())))
     }
 
@@ -156,7 +157,8 @@ impl ModelFile {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ModelError> {
         let path = path.as_ref();
         let opened = std::fs::File::open(path).map_err(|error| ModelErrorKind::Io(error).into());
-        let file = opened.and_then(|mut file| Self::read(&mut file)).map_err(|e| e.at(Some(path)))?;
+        let file =
+            opened.and_then(|mut file| Self::read(&mut file)).map_err(|e| e.at(Some(path)))?;
         Ok(Self { path: Some(path.to_owned()), ..file })
     }
 

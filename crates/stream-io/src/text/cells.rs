@@ -189,7 +189,9 @@ impl Cells {
         // A list of declared values passes through here too, and a sparse row has two per value.
         let limit = if dialect.arff { 2 * limits::COLUMNS } else { limits::COLUMNS };
         if self.len() == limit {
-            return Err(ReadError::new(format!("the line has more than the limit of {limit} cells")));
+            return Err(ReadError::new(format!(
+                "the line has more than the limit of {limit} cells"
+            )));
         }
         let mut text = str::from_utf8(&self.pending).map_err(|_| not_utf8())?;
         if !literal {

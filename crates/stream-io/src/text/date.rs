@@ -5,8 +5,18 @@ use jiff::civil::DateTime;
 use jiff::fmt::strtime::BrokenDownTime;
 
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 ];
 
 /// Reads any common spelling. `01/02/2024` needs an `order`; `01.02.2024` is day first without.
@@ -66,7 +76,8 @@ impl<'a> Scanner<'a> {
         let second_mark = self.marks(&MARKS)?;
         let c = self.digits()?;
         let named = |word: &str| {
-            let starts = |m: &&str| m.get(..word.len()).is_some_and(|m| m.eq_ignore_ascii_case(word));
+            let starts =
+                |m: &&str| m.get(..word.len()).is_some_and(|m| m.eq_ignore_ascii_case(word));
             MONTHS.iter().position(starts).filter(|_| word.len() >= 3).map(|at| at as i8 + 1)
         };
         let (year, month, day) = match (named(a), named(b)) {
@@ -117,7 +128,8 @@ impl<'a> Scanner<'a> {
             if self.marks(&[':']).is_some() {
                 minutes = self.digits()?;
             }
-            let offset = 3600.0 * hours.parse::<f64>().ok()? + 60.0 * minutes.parse().unwrap_or(0.0);
+            let offset =
+                3600.0 * hours.parse::<f64>().ok()? + 60.0 * minutes.parse().unwrap_or(0.0);
             seconds += if sign == "-" { offset } else { -offset };
         }
         self.0.is_empty().then_some(3600.0 * hour + seconds)
@@ -176,6 +188,9 @@ impl Pattern {
         let (year, month) = (parts.year().unwrap_or(1970), parts.month().unwrap_or(1));
         let time = parts.to_time().ok()?.duration_since(jiff::civil::Time::midnight());
         let offset = parts.offset().map_or(0, |offset| offset.seconds());
-        Some(midnight(year, month, parts.day().unwrap_or(1))? + time.as_secs_f64() - f64::from(offset))
+        Some(
+            midnight(year, month, parts.day().unwrap_or(1))? + time.as_secs_f64()
+                - f64::from(offset),
+        )
     }
 }

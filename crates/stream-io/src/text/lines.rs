@@ -148,7 +148,7 @@ impl Lines {
                 Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
                     return Err(self.fail(format!("the file is cut short ({error})")));
                 }
-                Err(error) => return Err(self.fail(error.to_string())),
+                Err(error) => return Err(ReadError::io(error).at_line(self.next.line + 1)),
             }
         }
     }

@@ -38,7 +38,9 @@ impl Numbers {
         for c in text.chars() {
             match c {
                 '−' => plain.push('-'),
-                '\u{a0}' | '\u{202f}' | '\u{ff01}'..='\u{ff5e}' => plain.extend([c].into_iter().nfkc()),
+                '\u{a0}' | '\u{202f}' | '\u{ff01}'..='\u{ff5e}' => {
+                    plain.extend([c].into_iter().nfkc())
+                }
                 _ => plain.push(c),
             }
         }

@@ -24,7 +24,7 @@ impl Source {
             return Ok(Self { name: "standard input".into(), bytes: Box::new(io::stdin()) });
         }
         let name = path.display().to_string();
-        let file = File::open(path).map_err(|error| ReadError::new(error).in_file(&name))?;
+        let file = File::open(path).map_err(|error| ReadError::io(error).in_file(&name))?;
         Ok(Self { name, bytes: Box::new(file) })
     }
 
@@ -33,7 +33,7 @@ impl Source {
         if path == Path::new("-") {
             return Ok(None);
         }
-        let fault = |error| ReadError::new(error).in_file(&path.display().to_string());
+        let fault = |error| ReadError::io(error).in_file(&path.display().to_string());
         let metadata = path.metadata().map_err(fault)?;
         Ok(metadata.is_file().then_some(metadata.len()))
     }
@@ -43,7 +43,7 @@ impl Source {
 pub(crate) fn lines(bytes: Bytes, consumed: Arc<AtomicU64>) -> Result<(Lines, bool), ReadError> {
     let mut bytes = Counted { bytes, consumed };
     let mut magic = Vec::new();
-    bytes.by_ref().take(2).read_to_end(&mut magic).map_err(ReadError::new)?;
+    bytes.by_ref().take(2).read_to_end(&mut magic).map_err(ReadError::io)?;
     let gzip = magic == [0x1f, 0x8b];
     let bytes = Cursor::new(magic).chain(bytes);
     let bytes: Bytes = if gzip { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };

@@ -1,0 +1,125 @@
+//! Finds the id of a nominal value or a label from its text.
+
+use crate::error::{listed, shown};
+use crate::{ReadError, limits};
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+/// The values of one column.
+#[derive(Default)]
+pub(super) struct Spellings {
+    /// Ids plus one, by the low bits of the values that are one digit. Indicator columns are
+    /// common enough to deserve it.
+    digits: [u32; 10],
+    /// Every spelling that has been read, or declared.
+    met: HashMap<Box<[u8]>, u32>,
+    /// The first name of each value, by its `identity` and by its `likeness`.
+    identical: HashMap<String, String>,
+    alike: HashMap<String, String>,
+    /// The values of an ARFF attribute. No other is accepted.
+    declared: Option<Vec<String>>,
+    warned: bool,
+}
+
+impl Spellings {
+    /// For a column that may bring new values beside those `known`.
+    pub(super) fn open(known: &[String]) -> Self {
+        let mut spellings = Self::default();
+        known.iter().for_each(|name| drop(spellings.introduce(name)));
+        spellings
+    }
+
+    pub(super) fn closed(
+        declared: Vec<String>,
+        mut add: impl FnMut(&str) -> Result<usize, ReadError>,
+    ) -> Result<Self, ReadError> {
+        let mut spellings = Self::default();
+        for value in &declared {
+            check_length(value)?;
+            spellings.remember(value, add(value)?);
+            spellings.introduce(value);
+        }
+        Ok(Self { declared: Some(declared), ..spellings })
+    }
+
+    /// The id of a spelling that has been met.
+    #[inline]
+    pub(super) fn id(&self, text: &[u8]) -> Option<u32> {
+        match *text {
+            [digit @ b'0'..=b'9'] => self.digits[usize::from(digit - b'0')].checked_sub(1),
+            _ => self.met.get(text).copied(),
+        }
+    }
+
+    pub(super) fn remember(&mut self, text: &str, id: usize) {
+        match *text.as_bytes() {
+            [digit @ b'0'..=b'9'] => self.digits[usize::from(digit - b'0')] = id as u32 + 1,
+            // Spellings outnumber values, and must not do so without bound.
+            _ if self.met.len() > 1000 + 2 * self.identical.len() => {}
+            _ => drop(self.met.insert(text.as_bytes().into(), id as u32)),
+        }
+    }
+
+    /// Refuses text that cannot be a value of this column.
+    pub(super) fn check(&self, text: &str) -> Result<(), ReadError> {
+        check_length(text)?;
+        match &self.declared {
+            Some(values)
+                if self.id(text.as_bytes()).is_none()
+                    && !self.identical.contains_key(&identity(text)) =>
+            {
+                let (text, values) = (shown(text), listed(values));
+                Err(ReadError::bad_row(format!(
+                    "{text} is not among the declared values: {values}"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The name under which `text` belongs in the schema, and perhaps a warning about it.
+    pub(super) fn name(&mut self, text: &str) -> (String, Option<String>) {
+        if let Some(name) = self.identical.get(&identity(text)) {
+            return (name.clone(), None);
+        }
+        let twin = self.introduce(text).filter(|_| !std::mem::replace(&mut self.warned, true));
+        let warning = twin.map(|twin| {
+            let (text, twin) = (shown(text), shown(&twin));
+            format!(
+                "{text} is read as a value apart from {twin}; if they are one, spell them alike"
+            )
+        });
+        (text.to_owned(), warning)
+    }
+
+    /// Records a new name, and returns an earlier one that looks like it.
+    fn introduce(&mut self, name: &str) -> Option<String> {
+        self.identical.entry(identity(name)).or_insert_with(|| name.to_owned());
+        self.alike.insert(likeness(name), name.to_owned())
+    }
+}
+
+fn check_length(text: &str) -> Result<(), ReadError> {
+    if text.len() <= limits::TEXT_BYTES {
+        return Ok(());
+    }
+    let (text, limit) = (shown(text), limits::TEXT_BYTES);
+    Err(ReadError::bad_row(format!("{text} is over the limit of {limit} bytes for a value")))
+}
+
+/// Equal for spellings that programs swap without being asked: `TRUE` and `true`, `1.0` and `1`,
+/// and accents composed or not.
+fn identity(text: &str) -> String {
+    if ["true", "false", "yes", "no"].iter().any(|word| word.eq_ignore_ascii_case(text)) {
+        return text.to_ascii_lowercase();
+    }
+    match text.split_once(['.', ',']) {
+        Some((whole, "0" | "00")) if whole.parse::<i64>().is_ok() => whole.to_owned(),
+        _ => text.nfc().collect(),
+    }
+}
+
+/// Equal for spellings that may be a slip, but may also differ on purpose, like `Aa` and `AA`.
+fn likeness(text: &str) -> String {
+    text.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
+}

@@ -1,0 +1,170 @@
+//! Finds the types of CSV columns, and how they write numbers and dates, from the sample.
+
+use super::Table;
+use crate::error::shown;
+use crate::text::date;
+use crate::text::number::{self, Numbers};
+use crate::{DateOrder, Decimal, ReadError, Role};
+use std::collections::HashSet;
+
+/// Fewer rows than this say nothing about whether values repeat.
+const ENOUGH: usize = 20;
+
+/// The sampled cells of one column that are not missing, with their line numbers.
+fn present<'a>(
+    table: &'a Table,
+    column: usize,
+    missing: &'a [String],
+) -> impl Iterator<Item = (u64, &'a str)> {
+    let given = move |text: &str| missing.iter().any(|word| word == text);
+    table.sampled(column).filter(move |(_, text)| !number::is_absent(text) && !given(text))
+}
+
+/// A column that is mostly numbers is numeric, so that its odd cell is reported on its line.
+pub(super) fn role(
+    table: &Table,
+    column: usize,
+    missing: &[String],
+    warnings: &mut Vec<String>,
+) -> Role {
+    let (mut numbers, mut dressed, mut dates, mut words) = (Vec::new(), 0, 0, Vec::new());
+    for (line, text) in present(table, column, missing) {
+        if number::is_any(text) {
+            numbers.push((line, text));
+        } else if date::is_any(text) {
+            dates += 1;
+        } else if number::is_dressed(text) {
+            numbers.push((line, text));
+            dressed += 1;
+        } else {
+            words.push((line, text));
+        }
+    }
+    let total = numbers.len() + dates + words.len();
+    let distinct = present(table, column, missing).map(|(_, t)| t).collect::<HashSet<_>>().len();
+    let name = shown(&table.fields[column].name);
+    if 2 * dates > total {
+        return Role::Date;
+    }
+    // Such as 2, 3, 4 and `5more`, or `36 months` and `60 months`.
+    let odd = dressed + dates + words.len();
+    let coded = total >= ENOUGH && distinct <= 12 && 10 * odd >= total;
+    if 2 * numbers.len() >= total && !coded {
+        let counts = |pair: &[(u64, &str)]| {
+            let [before, after] = [0, 1].map(|at| pair[at].1.parse::<i64>().ok());
+            before.is_some() && before.and_then(|n| n.checked_add(1)) == after
+        };
+        if total >= ENOUGH && numbers.windows(2).all(counts) {
+            warnings.push(format!("column {name} counts the rows; if it is an id, pass --ignore"));
+        }
+        return Role::Numeric;
+    }
+    if total >= ENOUGH && 10 * distinct > 9 * total {
+        warnings.push(format!(
+            "column {name} has {distinct} different values in {total} rows; if it is an id or \
+             free text, pass --ignore"
+        ));
+    } else if let Some((line, text)) = numbers.iter().find(|n| coded || number::is_any(n.1)) {
+        warnings.push(format!(
+            "column {name} is read as categories, though line {line} has {}; pass --nominal to \
+             confirm, or --numeric with --missing for the words",
+            shown(text)
+        ));
+    }
+    Role::Nominal
+}
+
+/// Warns of a target that looks like a measurement or an id.
+pub(super) fn check_target(table: &Table, column: usize, warnings: &mut Vec<String>) {
+    let labels: Vec<_> = present(table, column, &[]).map(|(_, text)| text).collect();
+    let distinct = labels.iter().collect::<HashSet<_>>().len();
+    let fraction = |text: &&str| {
+        let value = |decimal| Numbers::grouped(decimal).parse(text);
+        value(Decimal::Point).or_else(|| value(Decimal::Comma)).is_some_and(|x| x.fract() != 0.0)
+    };
+    let measured =
+        distinct > 2 && (labels.iter().any(fraction) || labels.iter().all(|t| date::is_any(t)));
+    let name = shown(&table.fields[column].name);
+    if labels.is_empty() && !table.sample.is_empty() {
+        warnings
+            .push(format!("the target {name} is empty in the first rows; if wrong, pass --target"));
+    } else if measured || (labels.len() >= ENOUGH && 2 * distinct > labels.len()) {
+        warnings.push(format!(
+            "the target {name} has {distinct} different values in {} rows, and each is a class; \
+             if the labels are in another column, pass --target",
+            labels.len()
+        ));
+    }
+}
+
+/// The decimal mark that the numeric `columns` show, or else `usual`.
+pub(super) fn numbers(
+    table: &Table,
+    columns: &[usize],
+    usual: Option<Decimal>,
+) -> Result<Numbers, ReadError> {
+    let (mut points, mut commas, mut grouped, mut doubtful) = (0, 0, false, None);
+    let [point, comma] = [Decimal::Point, Decimal::Comma].map(Numbers::grouped);
+    for &column in columns {
+        for (line, text) in table.sampled(column) {
+            let (as_point, as_comma) = (point.parse(text), comma.parse(text));
+            points += usize::from(as_point.is_some() && as_comma.is_none());
+            commas += usize::from(as_comma.is_some() && as_point.is_none());
+            // Only a cell that cannot be read in another way shows that thousands are grouped.
+            let plain = |decimal| Numbers { decimal, grouped: false }.parse(text).is_some();
+            grouped |=
+                as_point.or(as_comma).is_some() && !plain(Decimal::Point) && !plain(Decimal::Comma);
+            if as_point.is_some() && as_comma.is_some() && text.contains(',') {
+                doubtful.get_or_insert((line, column, text));
+            }
+        }
+    }
+    let decimal = match (usual, doubtful) {
+        _ if commas > points => Decimal::Comma,
+        _ if points > 0 => Decimal::Point,
+        (Some(Decimal::Comma), _) if !has_point(table, columns) => Decimal::Comma,
+        (_, None) => Decimal::Point,
+        (_, Some((line, column, text))) => {
+            let cause = format!(
+                "the comma in {} may mark a fraction or thousands; pass --decimal comma or \
+                 --decimal point",
+                shown(text)
+            );
+            return Err(ReadError::new(cause).at_line(line).in_column(&table.fields[column].name));
+        }
+    };
+    Ok(Numbers { decimal, grouped })
+}
+
+fn has_point(table: &Table, columns: &[usize]) -> bool {
+    columns.iter().any(|&column| table.sampled(column).any(|(_, text)| text.contains('.')))
+}
+
+/// The order that the dates in `columns` show, or else `usual`.
+pub(super) fn date_order(
+    table: &Table,
+    columns: &[usize],
+    usual: Option<DateOrder>,
+) -> Result<Option<DateOrder>, ReadError> {
+    let mut doubtful = None;
+    for &column in columns {
+        for (line, text) in table.sampled(column) {
+            let [day, month] =
+                [DateOrder::DayFirst, DateOrder::MonthFirst].map(|o| date::parse(text, Some(o)));
+            match (day, month) {
+                (Some(_), None) => return Ok(Some(DateOrder::DayFirst)),
+                (None, Some(_)) => return Ok(Some(DateOrder::MonthFirst)),
+                (Some(_), _) if date::parse(text, usual).is_none() => {
+                    doubtful.get_or_insert((line, column, text));
+                }
+                _ => {}
+            }
+        }
+    }
+    let Some((line, column, text)) = doubtful else { return Ok(usual) };
+    let cause = format!(
+        "{} may have its day or its month first; pass --date-order dmy or --date-order mdy",
+        shown(text)
+    );
+    Err(ReadError::new(cause).at_line(line).in_column(&table.fields[column].name))
+}

@@ -1,0 +1,257 @@
+//! Gives each column its role, from the options and from the schema that is being continued.
+
+use super::{Declared, Table, infer};
+use crate::error::{listed, shown};
+use crate::{Column, Layout, ReadError, ReadOptions, Role};
+use std::collections::HashMap;
+use stream_core::Schema;
+
+/// The columns of a file, and which of them are the levels of the label.
+pub(super) struct Roles {
+    pub(super) columns: Vec<Column>,
+    pub(super) targets: Vec<usize>,
+}
+
+/// Finds columns by name. A name in another letter case matches if no other does.
+struct Finder<'a> {
+    names: Vec<&'a str>,
+    exact: HashMap<&'a str, usize>,
+    folded: HashMap<String, Option<usize>>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(names: Vec<&'a str>) -> Self {
+        let mut folded = HashMap::new();
+        for (column, name) in names.iter().enumerate() {
+            folded.entry(name.to_lowercase()).and_modify(|one| *one = None).or_insert(Some(column));
+        }
+        Self { exact: names.iter().copied().zip(0..).collect(), folded, names }
+    }
+
+    fn named(&self, name: &str) -> Option<usize> {
+        self.exact.get(name).copied().or_else(|| *self.folded.get(&name.trim().to_lowercase())?)
+    }
+
+    /// A column that an option gives by name or by number.
+    fn given(&self, name: &str, option: &str) -> Result<usize, ReadError> {
+        let numbered =
+            || name.parse::<usize>().ok()?.checked_sub(1).filter(|&c| c < self.names.len());
+        self.named(name).or_else(numbered).ok_or_else(|| {
+            let (name, all) = (shown(name), listed(&self.names));
+            ReadError::new(format!("{option} names {name}, but the columns are {all}"))
+        })
+    }
+}
+
+/// The roles that the options give, one per column.
+struct Chosen {
+    roles: Vec<Option<Role>>,
+    targets: Vec<usize>,
+}
+
+impl Chosen {
+    /// When `lenient`, an option that names no column is passed over.
+    fn new(finder: &Finder<'_>, options: &ReadOptions, lenient: bool) -> Result<Self, ReadError> {
+        let mut chosen = Self { roles: vec![None; finder.names.len()], targets: Vec::new() };
+        let mut by = vec![""; finder.names.len()];
+        for (names, role, option) in [
+            (&options.targets[..], Role::Target, "--target"),
+            (options.weight.as_slice(), Role::Weight, "--weight"),
+            (&options.ignored, Role::Ignored, "--ignore"),
+            (&options.nominal, Role::Nominal, "--nominal"),
+            (&options.numeric, Role::Numeric, "--numeric"),
+        ] {
+            for name in names {
+                let needed =
+                    matches!(role, Role::Target | Role::Weight) && !options.target_optional;
+                let column = match finder.given(name, option) {
+                    Err(_) if lenient && !needed => continue,
+                    found => found?,
+                };
+                match (chosen.roles[column], role) {
+                    (None, _) => {
+                        (chosen.roles[column], by[column]) = (Some(role), option);
+                        chosen.targets.extend((role == Role::Target).then_some(column));
+                    }
+                    (Some(Role::Target), Role::Nominal) => {}
+                    (Some(earlier), _) if earlier == role => {}
+                    _ => {
+                        let cause = format!("both {} and {option} name it", by[column]);
+                        return Err(ReadError::new(cause).in_column(finder.names[column]));
+                    }
+                }
+            }
+        }
+        Ok(chosen)
+    }
+}
+
+/// For a file that starts a schema. Features are numbered in the order of their columns.
+pub(super) fn fresh(
+    table: &Table,
+    options: &ReadOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Roles, ReadError> {
+    let finder = Finder::new(table.fields.iter().map(|field| field.name.as_str()).collect());
+    let Chosen { mut roles, mut targets } = Chosen::new(&finder, options, false)?;
+    if table.fields.len() == 1 {
+        let advice = if table.dialect.arff { "" } else { "; if there are more, pass --separator" };
+        return Err(ReadError::new(format!("there is only one column{advice}")));
+    }
+    if targets.is_empty() {
+        targets = default_target(table, &finder, &roles)?;
+        targets.iter().for_each(|&column| roles[column] = Some(Role::Target));
+        infer::check_target(table, targets[0], warnings);
+    }
+    let (mut columns, mut features) = (Vec::new(), 0..);
+    for (column, (field, role)) in table.fields.iter().zip(roles).enumerate() {
+        let role = match (role, &field.declared) {
+            (Some(role), _) => role,
+            _ if field.unused => Role::Ignored,
+            (_, Declared::Nothing) => infer::role(table, column, &options.missing, warnings),
+            (_, Declared::Numeric) => Role::Numeric,
+            (_, Declared::Date(_)) => Role::Date,
+            _ => Role::Nominal,
+        };
+        let feature = role.is_feature().then(|| features.next()).flatten();
+        columns.push(Column { name: field.name.clone(), role, feature });
+    }
+    Ok(Roles { columns, targets })
+}
+
+fn default_target(
+    table: &Table,
+    finder: &Finder<'_>,
+    roles: &[Option<Role>],
+) -> Result<Vec<usize>, ReadError> {
+    if let [_, _, ..] = &table.outputs[..] {
+        let outputs = listed(&table.outputs);
+        return Err(ReadError::new(format!("the outputs are {outputs}; choose with --target")));
+    }
+    let free = |&column: &usize| matches!(roles[column], None | Some(Role::Nominal));
+    let candidates = || (0..roles.len()).rev().filter(free);
+    let output = table.outputs.first().and_then(|name| finder.named(name)).filter(free);
+    let hierarchy =
+        candidates().find(|&c| matches!(table.fields[c].declared, Declared::Hierarchy(_)));
+    let target = output.or(hierarchy).or_else(|| candidates().next());
+    Ok(vec![target.ok_or_else(|| ReadError::new("no column is left to be the target"))?])
+}
+
+/// For a file that continues `schema`.
+pub(super) fn continued(
+    table: &Table,
+    options: &ReadOptions,
+    (schema, layout): (&Schema, Option<&Layout>),
+    warnings: &mut Vec<String>,
+) -> Result<Roles, ReadError> {
+    let own = Finder::new(table.fields.iter().map(|field| field.name.as_str()).collect());
+    let features = schema.features();
+    // Columns that had no names can only be matched by position.
+    let had_no_names = layout.is_some_and(|layout| !layout.named)
+        && features.iter().all(|feature| own.named(feature.name()).is_none());
+    let finder = match !table.named || had_no_names {
+        true => Finder::new(by_position(table.fields.len(), schema, layout)?),
+        false => own,
+    };
+    let Chosen { roles, mut targets } = Chosen::new(&finder, options, true)?;
+    let column = |(name, role): (&&str, Option<Role>)| {
+        let role = role.filter(|role| !role.is_feature()).unwrap_or(Role::Ignored);
+        Column { name: (*name).to_owned(), role, feature: None }
+    };
+    let mut columns: Vec<_> = finder.names.iter().zip(roles.iter().copied()).map(column).collect();
+    let earlier: HashMap<_, _> =
+        layout.iter().flat_map(|l| &l.columns).map(|c| (c.name.as_str(), c.role)).collect();
+
+    let mut absent = Vec::new();
+    for (id, feature) in features.iter().enumerate() {
+        let name = feature.name();
+        let Some(at) = finder.named(name).filter(|&at| columns[at].feature.is_none()) else {
+            absent.push(name);
+            continue;
+        };
+        if roles[at].is_some_and(|role| !role.is_feature()) {
+            let cause = "it is a feature of the earlier data, and can have no other role";
+            return Err(ReadError::new(cause).in_column(name));
+        }
+        let dated = earlier.get(name) == Some(&Role::Date)
+            || matches!(table.fields[at].declared, Declared::Date(_));
+        let role = match () {
+            () if feature.is_nominal() => Role::Nominal,
+            () if dated => Role::Date,
+            () => Role::Numeric,
+        };
+        columns[at] = Column { name: name.to_owned(), role, feature: Some(id) };
+    }
+    if !absent.is_empty() {
+        let (absent, found) = (listed(absent), listed(&finder.names));
+        return Err(ReadError::new(format!(
+            "no column for the feature {absent}; there are {found}"
+        )));
+    }
+
+    let spare =
+        |columns: &[Column], at: usize| columns[at].role == Role::Ignored && roles[at].is_none();
+    let mut claim = |name: &str, role: Role, option: &str| match finder.named(name) {
+        Some(at) if spare(&columns, at) => {
+            columns[at].role = role;
+            Ok(Some(at))
+        }
+        _ if options.target_optional => Ok(None),
+        _ => Err(ReadError::new(format!(
+            "the {role} column {} is absent; if it has another name, pass {option}",
+            shown(name)
+        ))),
+    };
+    if let Some(layout) = layout {
+        for name in layout.targets.iter().filter(|_| options.targets.is_empty()) {
+            targets.extend(claim(name, Role::Target, "--target")?);
+        }
+        let weights = layout.columns.iter().filter(|column| column.role == Role::Weight);
+        for weight in weights.filter(|_| options.weight.is_none()) {
+            claim(&weight.name, Role::Weight, "--weight")?;
+        }
+    }
+    if options.targets.is_empty() && layout.is_none_or(|layout| layout.targets.is_empty()) {
+        targets.extend(
+            (0..columns.len()).rfind(|&at| spare(&columns, at) && !table.fields[at].unused),
+        );
+        targets.iter().for_each(|&at| columns[at].role = Role::Target);
+    }
+    if targets.is_empty() && !options.target_optional {
+        return Err(ReadError::new("no column is left to be the target"));
+    }
+    let new = |&at: &usize| {
+        spare(&columns, at) && !table.fields[at].unused && !earlier.contains_key(finder.names[at])
+    };
+    let new: Vec<_> = (0..columns.len()).filter(new).map(|at| finder.names[at]).collect();
+    if !new.is_empty() {
+        warnings.push(format!("not in the earlier data, and so ignored: {}", listed(new)));
+    }
+    Ok(Roles { columns, targets })
+}
+
+/// The earlier names of `width` columns: all of them, all but the labels, or the features alone.
+fn by_position<'a>(
+    width: usize,
+    schema: &'a Schema,
+    layout: Option<&'a Layout>,
+) -> Result<Vec<&'a str>, ReadError> {
+    let features: Vec<_> = schema.features().iter().map(|feature| feature.name()).collect();
+    let without = |dropped: &[Role]| match layout {
+        Some(layout) => {
+            let kept = layout.columns.iter().filter(|column| !dropped.contains(&column.role));
+            kept.map(|column| column.name.as_str()).collect()
+        }
+        None => [&features[..], &["(target)"]].concat(),
+    };
+    let all = without(&[]);
+    let cause = format!(
+        "the rows have {width} values and no header, but the earlier data has {} columns, {} of \
+         them features",
+        all.len(),
+        features.len()
+    );
+    let choices =
+        [all, without(&[Role::Target]), without(&[Role::Target, Role::Weight]), features.clone()];
+    choices.into_iter().find(|names| names.len() == width).ok_or_else(|| ReadError::new(cause))
+}
