@@ -188,11 +188,13 @@ impl Partition {
     }
 
     /// A row's numbers on the scale 0 to 1 of their ranges, with NaN for all its other values.
+    /// A number may lie up to one range outside: that is evidence, but an outlier must not ruin a
+    /// Gaussian.
     pub(crate) fn scale(&self, values: &[f64], scaled: &mut Vec<f64>) {
         scaled.clear();
         scaled.extend(self.axes.iter().zip(values).map(|(axis, value)| match axis {
             Axis::Fuzzy { peaks, .. } => {
-                ((value - peaks[0]) / (peaks[peaks.len() - 1] - peaks[0])).clamp(0.0, 1.0)
+                ((value - peaks[0]) / (peaks[peaks.len() - 1] - peaks[0])).clamp(-1.0, 2.0)
             }
             _ => f64::NAN,
         }));
