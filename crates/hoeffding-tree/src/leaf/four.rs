@@ -71,7 +71,7 @@ impl Leaf {
             for (&feature, out) in block.iter().zip(out) {
                 let x = column(simd, rows, feature, 0.0);
                 missing |= x.is_nan();
-                out.set(x);
+                out.set_gathered(x);
             }
         }
         let other = f64x4::splat(simd, f64::from(params.max_values as u32));

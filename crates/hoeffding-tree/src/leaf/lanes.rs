@@ -28,6 +28,13 @@ impl Quad {
         self.0 = *lanes;
     }
 
+    /// Sets lanes that were loaded separately. Adding 0 stops the compiler from storing them in
+    /// parts, which would stall the next load of all four until every earlier instruction is done.
+    #[inline(always)]
+    pub(super) fn set_gathered<S: Simd>(&mut self, lanes: f64x4<S>) {
+        self.set(lanes + 0.0);
+    }
+
     /// Sets one lane with a whole store, which a later load of all four need not wait for.
     #[inline(always)]
     pub(super) fn set_lane<S: Simd>(&mut self, lane: usize, lanes: f64x4<S>) {
@@ -131,13 +138,13 @@ impl<S: Simd> Product<S> {
         self.multiply(one / (other.mantissa * other.mantissa));
     }
 
-    /// Makes every lane the product of all four.
+    /// Makes every lane the product of all four and the square of `factor`.
     #[inline(always)]
-    pub(super) fn multiply_lanes(&mut self) {
+    pub(super) fn multiply_lanes(&mut self, factor: f64) {
         for distance in [1, 2] {
             self.exponent += swapped(self.exponent.bitcast(), distance).bitcast::<u64x4<S>>();
         }
-        self.mantissa *= swapped(self.mantissa, 1);
+        self.mantissa = self.mantissa * swapped(self.mantissa, 1) * factor;
         self.multiply(swapped(self.mantissa, 2));
     }
 

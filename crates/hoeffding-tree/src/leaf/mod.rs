@@ -9,13 +9,16 @@ mod lanes;
 mod layout;
 mod saved;
 mod score;
+mod scratch;
+mod solo;
 mod split;
 mod update;
 
 pub(crate) use four::Four;
 use lanes::{Block, NONE, Quad};
 pub(crate) use saved::{Counts, Gaussian, SavedClass, SavedLeaf, check_class_weights};
-pub(crate) use score::{Scratch, add_shares};
+pub(crate) use score::add_shares;
+pub(crate) use scratch::Scratch;
 pub(crate) use split::{Split, Test};
 use stream_core::support::vec_bytes;
 
@@ -107,7 +110,26 @@ struct Totals {
     values: Quad,
 }
 
+/// The loop counts of the kernels. Where they are constants, the compiler unrolls the loops.
+#[derive(Clone, Copy, Debug)]
+struct Form {
+    /// Blocks of each kind.
+    numeric: usize,
+    nominal: usize,
+    /// Whether there are at most two slots.
+    two_slots: bool,
+}
+
 impl Leaf {
+    #[inline(always)]
+    fn form(&self) -> Form {
+        Form {
+            numeric: self.numeric.len(),
+            nominal: self.nominal.len(),
+            two_slots: self.slots <= 2,
+        }
+    }
+
     /// Starts afresh from inherited class weights, keeping the memory.
     pub(crate) fn restart(&mut self, weights: impl Iterator<Item = f64>) {
         self.weights.clear();

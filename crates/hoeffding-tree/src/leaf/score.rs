@@ -1,59 +1,17 @@
 //! Naive Bayes: a row's log score for each slot of a leaf, and the vote that follows.
 
-use super::lanes::{NONE, Product, Quad, ROUNDER, gather, low_bits, max_of_all, sum_each};
-use super::{Density, Group, Leaf, NominalBlock, POINT};
+use super::lanes::{NONE, Product, Quad, low_bits, max_of_all, sum_each};
+use super::{Density, Form, Group, Leaf, POINT, Scratch};
 use crate::HoeffdingTreeParams;
 use stats_incremental::kernels::fearless_simd::{f64x2, f64x4, mask64x4, prelude::*};
 use stats_incremental::kernels::{lanes::exp, with_simd};
 use std::f64::consts::FRAC_1_PI;
 use std::hint::select_unpredictable;
-use stream_core::support::vec_bytes;
 
 /// A log score below this comes from a density of 0.
 const IMPOSSIBLE: f64 = -1e100;
 /// The logarithm of the smallest positive `f64`, below which MOA's products become 0.
 const UNDERFLOW: f64 = -744.4;
-
-/// One row in the layout of one leaf, and its scores there.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Scratch {
-    pub(super) numeric: Vec<Quad>,
-    pub(super) nominal: Vec<NominalRow>,
-    /// By group.
-    scores: Vec<Quad>,
-    best: f64,
-    pub(super) has_missing: bool,
-    /// Whether some nominal value has no cell yet.
-    pub(crate) has_new_value: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct NominalRow {
-    /// −1 where the block has no feature.
-    pub(super) value: Quad,
-    /// Each value's cell plus [`ROUNDER`].
-    pub(super) cell: Quad,
-}
-
-impl NominalRow {
-    #[inline(always)]
-    pub(super) fn cell(&self, lane: usize) -> usize {
-        low_bits(self.cell.0[lane])
-    }
-}
-
-impl Scratch {
-    pub(crate) fn heap_bytes(&self) -> usize {
-        vec_bytes(&self.numeric) + vec_bytes(&self.nominal) + vec_bytes(&self.scores)
-    }
-
-    /// Makes it large enough for `leaf`. Every leaf passes through here whenever it gains a slot.
-    pub(crate) fn fit(&mut self, leaf: &Leaf) {
-        self.numeric.resize(self.numeric.len().max(leaf.numeric.len()), Quad::ZERO);
-        self.nominal.resize(self.nominal.len().max(leaf.nominal.len()), NominalRow::default());
-        self.scores.resize(self.scores.len().max(leaf.groups.len()), Quad::ZERO);
-    }
-}
 
 /// Adds `weight` times the class shares to `votes`.
 #[inline]
@@ -102,14 +60,13 @@ pub(super) fn numerators<S: Simd>(simd: S, counts: &[Quad], cells: [usize; 4]) -
 pub(super) struct Constant<S: Simd> {
     squares: Product<S>,
     denominators: Product<S>,
+    class_weight: f64,
 }
 
 impl<S: Simd> Constant<S> {
     #[inline(always)]
     pub(super) fn new(simd: S, class_weight: f64) -> Self {
-        let mut squares = Product::one(simd);
-        squares.multiply(f64x2::splat(simd, class_weight).combine(f64x2::splat(simd, 1.0)));
-        Self { squares, denominators: Product::one(simd) }
+        Self { squares: Product::one(simd), denominators: Product::one(simd), class_weight }
     }
 
     /// Multiplies by the height of each density at its mean, which is 1 at zero variance.
@@ -131,54 +88,12 @@ impl<S: Simd> Constant<S> {
         if has_nominal {
             self.squares.divide_by_square(self.denominators);
         }
-        self.squares.multiply_lanes();
+        self.squares.multiply_lanes(self.class_weight);
         self.squares
     }
 }
 
-impl NominalBlock {
-    /// The cell of each value plus [`ROUNDER`], given its feature's width and offset.
-    #[inline(always)]
-    pub(super) fn cells<S: Simd>(x: f64x4<S>, width: f64x4<S>, offset: f64x4<S>) -> f64x4<S> {
-        let has_cell = x.simd_ge(0.0) & x.simd_lt(width);
-        has_cell.select(x + offset, f64x4::splat(x.simd, 0.0)) + ROUNDER
-    }
-}
-
 impl Leaf {
-    /// Puts a row into this leaf's layout.
-    #[inline(always)]
-    pub(crate) fn gather<S: Simd>(
-        &self,
-        simd: S,
-        values: &[f64],
-        params: &HoeffdingTreeParams,
-        row: &mut Scratch,
-    ) {
-        let mut missing = mask64x4::splat(simd, false);
-        for (block, out) in self.numeric.iter().zip(&mut row.numeric) {
-            // A padding lane is a constant feature, which favours no class.
-            let x = gather(simd, values, block, 0.0);
-            missing |= x.is_nan();
-            out.set(x);
-        }
-        row.has_new_value = false;
-        if !self.nominal.is_empty() {
-            let mut new = mask64x4::splat(simd, false);
-            let other = f64x4::splat(simd, f64::from(params.max_values as u32));
-            for (block, out) in self.nominal.iter().zip(&mut row.nominal) {
-                let x = gather(simd, values, &block.features, -1.0);
-                let x = x.simd_gt(other).select(other, x);
-                let (width, offset) = (block.width.get(simd), block.offset.get(simd));
-                (missing, new) = (missing | x.is_nan(), new | x.simd_ge(width));
-                out.value.set(x);
-                out.cell.set(NominalBlock::cells(x, width, offset));
-            }
-            row.has_new_value = new.any_true();
-        }
-        row.has_missing = missing.any_true();
-    }
-
     /// Scores the gathered row and returns the likeliest class, unless every class is ruled out.
     #[inline(always)]
     pub(crate) fn score<S: Simd>(
@@ -187,24 +102,38 @@ impl Leaf {
         params: &HoeffdingTreeParams,
         row: &mut Scratch,
     ) -> Option<usize> {
-        if row.has_missing | self.has_blank {
+        self.score_as(simd, self.form(), row.has_missing | self.has_blank, params, row)
+    }
+
+    /// As [`score`](Self::score), for a caller that knows the leaf's form and whether there are gaps.
+    #[inline(always)]
+    pub(super) fn score_as<S: Simd>(
+        &self,
+        simd: S,
+        form: Form,
+        gaps: bool,
+        params: &HoeffdingTreeParams,
+        row: &mut Scratch,
+    ) -> Option<usize> {
+        if gaps {
             self.score_with_gaps(row);
-        } else if self.slots <= 2 {
-            let near = distances(simd, &row.numeric, &self.densities);
-            let scores = self.log_factors(simd, 0, &self.groups[0], row) - near.combine(near);
+        } else if form.two_slots {
+            let near =
+                distances(simd, &row.numeric[..form.numeric], &self.densities[..form.numeric]);
+            let scores = self.log_factors(simd, form, 0, &self.groups[0], row) - near.combine(near);
             row.scores[0].set(scores);
             let ([a, b, ..], [first, second, ..]) = (*scores, self.groups[0].class);
             row.best = if b > a { b } else { a };
             let class = select_unpredictable((b > a) | (b == a) & (second < first), second, first);
             return (row.best > least_score(params)).then_some(class as usize);
         } else {
-            let blocks = self.numeric.len();
+            let blocks = form.numeric;
             for (place, group) in self.groups.iter().enumerate() {
                 let (numeric, densities) =
                     (&row.numeric[..blocks], &self.densities[2 * place * blocks..]);
                 let low = distances(simd, numeric, densities);
                 let high = distances(simd, numeric, &densities[blocks..]);
-                let scores = self.log_factors(simd, place, group, row) - low.combine(high);
+                let scores = self.log_factors(simd, form, place, group, row) - low.combine(high);
                 row.scores[place].set(scores);
             }
         }
@@ -230,22 +159,23 @@ impl Leaf {
     fn log_factors<S: Simd>(
         &self,
         simd: S,
+        form: Form,
         place: usize,
         group: &Group,
         row: &Scratch,
     ) -> f64x4<S> {
         let mut product = Product::new(group.mantissa.get(simd));
-        if !self.nominal.is_empty() {
+        if form.nominal > 0 {
             let counts = &self.counts[place * self.cells..];
-            for block in &row.nominal[..self.nominal.len()] {
+            for block in &row.nominal[..form.nominal] {
                 product.multiply(numerators(simd, counts, block.cell.0.map(low_bits)));
             }
         }
         product.half_ln(group.exponent.get(simd))
     }
 
-    /// The scores, leaving out the features that the row lacks or that
-    /// no slot has seen. A slot that has not seen a feature which others have is ruled out.
+    /// The scores, leaving out the features that the row lacks or that no slot has seen. A slot
+    /// that has not seen a feature which others have is ruled out.
     #[inline(never)]
     fn score_with_gaps(&self, row: &mut Scratch) {
         with_simd!(simd => {
@@ -279,7 +209,7 @@ impl Leaf {
                     distances.set_lane(slot, one * distance.reduce_sum());
                 }
                 if slot % 4 == 3 || slot + 1 == self.slots {
-                    let scores = self.log_factors(simd, slot / 4, &group, row) - distances.get(simd);
+                    let scores = self.log_factors(simd, self.form(), slot / 4, &group, row) - distances.get(simd);
                     row.scores[slot / 4].set(scores);
                     group = Group::UNUSED;
                 }

@@ -2,9 +2,6 @@
 
 use super::arena::Link;
 use super::{HoeffdingTree, Reader, Visit};
-use crate::HoeffdingTreeParams;
-use crate::leaf::{Leaf, Scratch};
-use stats_incremental::kernels::fearless_simd::Simd;
 use stats_incremental::kernels::with_simd;
 use stream_core::{Instance, Predictions, Rows};
 
@@ -23,11 +20,12 @@ impl HoeffdingTree {
 
     /// The same for a tree that stays one naive Bayes leaf, which spares the work around the leaf.
     pub(crate) fn bayes_then_learn(&mut self, rows: Rows<'_>, out: &mut Predictions) {
-        let mut next = 0;
+        let (mut next, mut labels) = (0, [0; 128]);
         loop {
             if let Some(leaf) = self.arena.leaves.first_mut() {
-                let (params, scratch) = (&self.params, &mut self.row);
-                next += with_simd!(simd => usual_rows(simd, leaf, params, scratch, rows.slice(next..), out));
+                let done = leaf.solo(rows.slice(next..), &self.params, &mut self.row, &mut labels);
+                labels[..done].iter().for_each(|&label| out.push(Some(label as usize), &[]));
+                next += done;
             }
             let Some(row) = rows.get(next) else { return };
             let fallback = self.fallback();
@@ -72,33 +70,4 @@ impl HoeffdingTree {
         work(&mut reader, self);
         self.reader = Some(reader);
     }
-}
-
-/// Predicts and learns rows by naive Bayes until one needs more care. Returns how many it did.
-#[inline(always)]
-fn usual_rows<S: Simd>(
-    simd: S,
-    leaf: &mut Leaf,
-    params: &HoeffdingTreeParams,
-    scratch: &mut Scratch,
-    rows: Rows<'_>,
-    out: &mut Predictions,
-) -> usize {
-    let mut done = 0;
-    let lessons = rows.classes().iter().zip(rows.weights());
-    for (values, (&class, &weight)) in rows.values().chunks_exact(rows.width().max(1)).zip(lessons)
-    {
-        let Some(class) = class.filter(|_| weight > 0.0) else { break };
-        let Some(slot) = leaf.slot(class) else { break };
-        leaf.gather(simd, values, params, scratch);
-        let label = leaf.score(simd, params, scratch);
-        if scratch.has_new_value || label.is_none() {
-            break;
-        }
-        out.push(label, &[]);
-        leaf.count(class, weight);
-        leaf.update(simd, (class, slot), weight, params, scratch);
-        done += 1;
-    }
-    done
 }
