@@ -49,6 +49,8 @@ pub(super) fn report(study: &Study, report: &mut Report) -> Result<()> {
     let seeds = |learner: &str| match learner {
         _ if is_single(learner) => 1,
         _ if is_kue(learner) => study.pick(3, 5, 5),
+        // Its seeds span five points on the insects.
+        "obo:preset=reference" => study.pick(3, 10, 10),
         _ => study.pick(1, 3, 5),
     };
     let runs = averaged(study, "against MOA", &pairs, seeds)?;
@@ -106,7 +108,8 @@ pub(super) fn report(study: &Study, report: &mut Report) -> Result<()> {
         seeds("kue"),
     ));
     rivals
-        .note("Each runs with `preset=reference`. `--check` fails more than 1.0 points below MOA.");
+        .note("Each runs with `preset=reference`. `--check` fails more than 1.0 points below MOA. `ocb` is \
+         chaotic: a change of rounding alone can move it by two points on electricity.");
     report
         .heading("Against independent runs")
         .comparison(single)

@@ -8,8 +8,7 @@ use anyhow::Result;
 use freshet::report::Figure;
 
 const DEFAULT: &str = "kappa-stack";
-/// The default learner comes first. The other learners for chunks of two classes, and those for
-/// hierarchies, do not fit these suites.
+/// The default learner comes first.
 const OTHERS: [(&str, &str); 6] = [
     (DEFAULT, DEFAULT),
     ("SRP", "srp"),
@@ -25,7 +24,10 @@ pub(super) fn report(
     imbalanced: &Grid,
     report: &mut Report,
 ) -> Result<()> {
-    report.heading("Beyond the paper");
+    report.heading("Beyond the paper").prose(
+        "The default learner and five others are ranked with the sixteen. The learners built on \
+         SVMs, and those for hierarchies, are left out.",
+    );
     authors_code(study, [standard, imbalanced], report)?;
     let mut figure =
         Figure::new("Mean ranks with the default learner, reconstructed suites").columns(1);

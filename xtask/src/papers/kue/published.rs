@@ -68,7 +68,7 @@ pub(super) fn figures(standard: &Grid, imbalanced: &Grid, report: &mut Report) -
     let mut table =
         Comparison::new("published", "The figures quoted in the paper's text", "figure", 2);
     let accuracy = standard.scores(Measure::Accuracy);
-    // Counts out of 60 can be held against the paper's only if all 60 streams ran.
+    // Ranks and counts can be held against the paper's only if all 60 streams ran.
     let complete = accuracy.table.len() == 60;
     for row in Reference::parse(include_str!("paper.csv"))?.rows() {
         let (name, published) = (row.text("method"), row.number("value"));
@@ -76,13 +76,13 @@ pub(super) fn figures(standard: &Grid, imbalanced: &Grid, report: &mut Report) -
         let mean = |measure: Measure, scale: f64| {
             Value::new(scale * imbalanced.scores(measure).mean(method)).quoted(published)
         };
-        let rank = |measure| -> Result<Value> {
-            Ok(Value::new(imbalanced.scores(measure).mean_ranks()?[method]).paper(published, 1.0))
-        };
-        let count = |count: usize, tolerance| match Value::new(count as f64).decimals(0) {
+        let held = |ours: f64, tolerance| match Value::new(ours) {
             value if complete => value.paper(published, tolerance),
             value => value.quoted(published),
         };
+        let rank =
+            |measure| anyhow::Ok(held(imbalanced.scores(measure).mean_ranks()?[method], 1.0));
+        let count = |count: usize, tolerance| held(count as f64, tolerance).decimals(0);
         let (what, value) = match row.text("figure") {
             "auc" => ("mean AUC (%), imbalanced", mean(Measure::Auc, 1.0)),
             "kappa" => ("mean kappa (%), imbalanced", mean(Measure::Kappa, 1.0)),
@@ -93,8 +93,8 @@ pub(super) fn figures(standard: &Grid, imbalanced: &Grid, report: &mut Report) -
                 ("training time (s), imbalanced", mean(Measure::Training, 1e-3).decimals(4))
             }
             "ram" => {
-                let value = mean(Measure::RamHours, 1e6).quoted(published.map(|hours| 1e6 * hours));
-                ("RAM-hours × 1e6, imbalanced", value.decimals(3))
+                let value = mean(Measure::RamHours, 1e9).quoted(published.map(|hours| 1e9 * hours));
+                ("RAM-hours × 1e9, imbalanced", value.decimals(0))
             }
             "beats" => (
                 "standard streams on which it beats KUE",

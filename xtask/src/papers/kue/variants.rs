@@ -104,7 +104,7 @@ fn candidates(study: &Study, kue: &Grid, report: &mut Report) -> Result<()> {
     for (measure, label) in [
         (Measure::Accuracy, "mean accuracy (%)"),
         (Measure::Kappa, "mean kappa (%)"),
-        (Measure::Training, "training time (ms per 1,000 rows)"),
+        (Measure::Training, "training time (ms)"),
     ] {
         let scores = grid.scores(measure);
         let means = (0..10).map(|method| (method as f64 + 1.0, scores.mean(method)));
