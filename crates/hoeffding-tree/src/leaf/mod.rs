@@ -7,6 +7,7 @@
 mod four;
 mod lanes;
 mod layout;
+mod prefetch;
 mod saved;
 mod score;
 mod scratch;
@@ -16,6 +17,7 @@ mod update;
 
 pub(crate) use four::Four;
 use lanes::{Block, NONE, Quad};
+pub(crate) use prefetch::prefetch;
 pub(crate) use saved::{Counts, Gaussian, SavedClass, SavedLeaf, check_class_weights};
 pub(crate) use score::add_shares;
 pub(crate) use scratch::Scratch;

@@ -32,6 +32,11 @@ impl Link {
     }
 
     #[inline]
+    pub(super) fn is_inner(self) -> bool {
+        self.0 < Self::LEAF
+    }
+
+    #[inline]
     pub(super) fn target(self) -> Target {
         match self {
             Self::EMPTY => Target::Empty,
@@ -142,6 +147,12 @@ impl Arena {
             let beyond = (x < gate.low) | (x > gate.high);
             std::hint::select_unpredictable(beyond, gate.pair[1], gate.pair[0])
         }
+    }
+
+    /// One step of a descent, from a link to an inner node.
+    #[inline(always)]
+    pub(super) fn advance(&self, from: Link, values: &[f64]) -> Link {
+        self.step(from.0, &self.gates[from.0 as usize], values)
     }
 
     #[inline(always)]

@@ -41,24 +41,23 @@ impl HoeffdingTree {
     /// Learns each row with the given weight: in order within a leaf, and leaf by leaf.
     pub(super) fn learn_block(&mut self, rows: Rows<'_>, weights: &[f64]) {
         let mut reader = self.reader.take().unwrap_or_default();
-        let Reader { router, lessons, .. } = &mut *reader;
-        lessons.clear();
+        let router = &mut reader.router;
         router.pick_positive(&weights[..weights.len().min(rows.len())]);
         // Random subspaces and a moving root make each leaf depend on the others.
         if self.params.max_splits > 0 || self.params.leaf_features > 0 {
-            lessons.extend(router.picked().iter().map(|&row| (row, Link::EMPTY)));
+            router.hold();
         } else {
-            // Splits only add nodes below, so a row can resume from the last inner node it reached.
-            router.route(&self.arena, rows, &mut |stop, group| {
-                let start = stop.parent.map_or(Link::EMPTY, Link::inner);
-                lessons.extend(group.iter().map(|&row| (row, start)));
-            });
+            router.route(&self.arena, rows);
         }
-        with_simd!(simd => for &(index, start) in &*lessons {
-            if let Some(Instance { values, class: Some(class), .. }) = rows.get(index) {
-                let start = if start == Link::EMPTY { self.arena.root } else { start };
-                let place = self.arena.descend(start, values);
-                Visit::at(self, values, place).learn_with(simd, class, weights[index]);
+        with_simd!(simd => for place in 0.. {
+            let Some((stop, group)) = router.group(place, &self.arena, true) else { break };
+            for &index in group {
+                if let Some(Instance { values, class: Some(class), .. }) = rows.get(index) {
+                    // Splits only add nodes below, so a row can resume from its last inner node.
+                    let start = stop.parent.map_or(self.arena.root, Link::inner);
+                    let place = self.arena.descend(start, values);
+                    Visit::at(self, values, place).learn_with(simd, class, weights[index]);
+                }
             }
         });
         self.reader = Some(reader);

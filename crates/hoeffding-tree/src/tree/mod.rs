@@ -1,5 +1,6 @@
 //! The Hoeffding tree.
 
+mod ahead;
 mod arena;
 mod batch;
 mod explain;

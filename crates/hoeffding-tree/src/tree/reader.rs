@@ -1,7 +1,7 @@
 //! Predicting blocks of rows with a tree that does not change meanwhile.
 
 use super::HoeffdingTree;
-use super::arena::{Link, Target};
+use super::arena::Target;
 use super::route::{Router, Stop};
 use crate::leaf::{Four, Leaf, Scratch, add_shares};
 use stats_incremental::kernels::with_simd;
@@ -15,8 +15,6 @@ use stream_core::support::{argmax, vec_bytes};
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     pub(super) router: Router,
-    /// For a tree's own reader: rows to learn, each with the node to descend from.
-    pub(super) lessons: Vec<(usize, Link)>,
     desk: Desk,
 }
 
@@ -65,7 +63,7 @@ impl Reader {
     pub fn heap_bytes(&self) -> usize {
         let Desk { one, four, shares } = &self.desk;
         let desk = one.heap_bytes() + four.heap_bytes() + vec_bytes(shares);
-        self.router.heap_bytes() + vec_bytes(&self.lessons) + desk
+        self.router.heap_bytes() + desk
     }
 
     fn read(
@@ -76,9 +74,10 @@ impl Reader {
         mut out: Out<'_>,
     ) {
         self.router.pick(rows.len(), picked);
-        self.router.route(&tree.arena, rows, &mut |stop, group| {
+        self.router.route(&tree.arena, rows);
+        for (stop, group) in (0..).map_while(|place| self.router.group(place, &tree.arena, false)) {
             self.desk.answer(tree, rows, stop, group, &mut out);
-        });
+        }
     }
 }
 
@@ -88,7 +87,7 @@ impl Desk {
         &mut self,
         tree: &HoeffdingTree,
         rows: Rows<'_>,
-        stop: Stop,
+        stop: &Stop,
         group: &[usize],
         out: &mut Out<'_>,
     ) {

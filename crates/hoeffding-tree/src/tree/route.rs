@@ -4,23 +4,27 @@
 //! as fast as a descent per row, and leaves the rows grouped by leaf.
 
 use super::arena::{Arena, Link, Target};
+use crate::leaf::prefetch;
 use std::ops::Range;
 use stream_core::Rows;
 use stream_core::support::vec_bytes;
 
 /// Where a group of rows ended.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Stop {
     /// The last inner node that they reached.
     pub(super) parent: Option<usize>,
     /// Never an inner node. Rows that lack the parent's feature have no branch.
     pub(super) target: Target,
+    /// Their places in the router's order.
+    run: Range<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Router {
     order: Vec<usize>,
     spare: Vec<usize>,
+    stops: Vec<Stop>,
     /// Runs of `order` still to be sent on, each from a node along one of a range of its branches.
     open: Vec<(Range<usize>, usize, Range<usize>)>,
 }
@@ -45,7 +49,10 @@ fn partition(
 
 impl Router {
     pub(super) fn heap_bytes(&self) -> usize {
-        vec_bytes(&self.order) + vec_bytes(&self.spare) + vec_bytes(&self.open)
+        vec_bytes(&self.order)
+            + vec_bytes(&self.spare)
+            + vec_bytes(&self.open)
+            + vec_bytes(&self.stops)
     }
 
     /// Chooses the rows to route, out of `rows`.
@@ -68,20 +75,38 @@ impl Router {
         self.order.truncate(count);
     }
 
-    pub(super) fn picked(&self) -> &[usize] {
-        &self.order
+    /// Treats the picked rows as one group that has yet to leave the root.
+    pub(super) fn hold(&mut self) {
+        self.stops.clear();
+        self.stops.push(Stop { parent: None, target: Target::Absent, run: 0..self.order.len() });
     }
 
-    /// Hands `arrive` each picked row once, in groups that end at the same place and keep their
-    /// order.
-    pub(super) fn route(
-        &mut self,
+    /// The group at `place`, if there are that many. It also starts loading the next ones' leaves.
+    #[inline]
+    pub(super) fn group(
+        &self,
+        place: usize,
         arena: &Arena,
-        rows: Rows<'_>,
-        arrive: &mut dyn FnMut(Stop, &[usize]),
-    ) {
+        to_learn: bool,
+    ) -> Option<(&Stop, &[usize])> {
+        let leaf = |place: usize| match self.stops.get(place)?.target {
+            Target::Leaf(leaf) => arena.leaves.get(leaf),
+            _ => None,
+        };
+        if let Some(leaf) = leaf(place + 2) {
+            prefetch(std::slice::from_ref(leaf), 5);
+        }
+        if let Some(leaf) = leaf(place + 1) {
+            leaf.prefetch(to_learn);
+        }
+        self.stops.get(place).map(|stop| (stop, &self.order[stop.run.clone()]))
+    }
+
+    /// Sorts the picked rows into [groups](Self::group) that end at the same place, each in order.
+    pub(super) fn route(&mut self, arena: &Arena, rows: Rows<'_>) {
+        self.stops.clear();
         self.spare.resize(self.spare.len().max(self.order.len()), 0);
-        self.follow(arena, None, arena.root, 0..self.order.len(), arrive);
+        self.follow(arena, None, arena.root, 0..self.order.len());
         while let Some((run, node, branches)) = self.open.pop() {
             let (gate, order) = (arena.gates[node], &mut self.order[run.clone()]);
             let column = rows.values().get(gate.feature as usize..).unwrap_or_default();
@@ -92,23 +117,35 @@ impl Router {
                 true => (f64::NEG_INFINITY, middle as f64 - 1.0),
                 false => (gate.low, gate.high),
             };
-            let mut gaps = false;
-            let first = partition(order, &mut self.spare, |row| {
+            // The sum is NaN if any value is missing.
+            let mut sum = 0.0;
+            let mut read = |row: usize| {
                 let x = value(row);
-                gaps |= x.is_nan();
-                (x >= low) & (x <= high)
-            });
+                sum += x;
+                x
+            };
+            let first = match low {
+                f64::NEG_INFINITY => partition(order, &mut self.spare, |row| read(row) <= high),
+                _ => partition(order, &mut self.spare, |row| {
+                    let x = read(row);
+                    (x >= low) & (x <= high)
+                }),
+            };
             let mut end = order.len();
-            if gaps {
+            if f64::is_nan(sum) {
                 end = first
                     + partition(&mut order[first..], &mut self.spare, |row| !value(row).is_nan());
-                arrive(Stop { parent: Some(node), target: Target::Absent }, &order[end..]);
+                self.stops.push(Stop {
+                    parent: Some(node),
+                    target: Target::Absent,
+                    run: run.start + end..run.end,
+                });
             }
             let halves = [(first..end, middle..branches.end), (0..first, branches.start..middle)];
             for (part, branches) in halves {
                 let part = run.start + part.start..run.start + part.end;
                 if branches.len() == 1 {
-                    self.follow(arena, Some(node), arena.link(node, branches.start), part, arrive);
+                    self.follow(arena, Some(node), arena.link(node, branches.start), part);
                 } else if !part.is_empty() {
                     self.open.push((part, node, branches));
                 }
@@ -117,14 +154,7 @@ impl Router {
     }
 
     #[inline]
-    fn follow(
-        &mut self,
-        arena: &Arena,
-        parent: Option<usize>,
-        link: Link,
-        run: Range<usize>,
-        arrive: &mut dyn FnMut(Stop, &[usize]),
-    ) {
+    fn follow(&mut self, arena: &Arena, parent: Option<usize>, link: Link, run: Range<usize>) {
         match link.target() {
             _ if run.is_empty() => {}
             Target::Inner(node) => {
@@ -133,7 +163,7 @@ impl Router {
                 let beyond = arena.gates[node].fans && known <= arena.other as usize;
                 self.open.push((run, node, 0..known + usize::from(beyond)));
             }
-            target => arrive(Stop { parent, target }, &self.order[run]),
+            target => self.stops.push(Stop { parent, target, run }),
         }
     }
 }

@@ -1,6 +1,7 @@
 use crate::streams::{self, Dice, probabilities};
 use hoeffding_tree::stream_core::{Classifier, Learner};
 use hoeffding_tree::{HoeffdingTree, HoeffdingTreeParams, Leaves, Member, Reader};
+use std::ops::ControlFlow;
 
 fn varied(seed: u64) -> HoeffdingTreeParams {
     let mut dice = Dice(seed + 1000);
@@ -40,6 +41,23 @@ fn blocks_give_the_results_of_visits_bit_for_bit() {
             rows.iter()
                 .for_each(|row| by_row.visit(row.values).learn(row.class.unwrap(), row.weight));
         }
+    }
+}
+
+#[test]
+fn visiting_ahead_gives_the_results_of_single_visits() {
+    for seed in 0..40 {
+        let data = streams::random(seed, 1500);
+        let mut ahead = HoeffdingTree::new(data.schema(), varied(seed)).unwrap();
+        let mut single = ahead.clone();
+        let stopped = ahead.visit_rows(data.rows(), |index, visit| {
+            let row = data.rows().get(index).unwrap();
+            assert_eq!(visit.label(), single.visit(row.values).label(), "seed {seed}");
+            visit.learn(row.class.unwrap(), row.weight);
+            single.learn(row).unwrap();
+            if index == 1490 { ControlFlow::Break(index) } else { ControlFlow::Continue(()) }
+        });
+        assert_eq!(stopped, ControlFlow::Break(1490));
     }
 }
 
