@@ -5,6 +5,11 @@ fn printable(text: &str) -> impl Iterator<Item = char> {
     text.chars().map(|c| if c.is_control() || c == '\u{fffe}' || c == '\u{ffff}' { ' ' } else { c })
 }
 
+/// For a terminal.
+pub(super) fn plain(text: &str) -> String {
+    printable(text).collect()
+}
+
 /// For the content and attributes of HTML and SVG.
 pub(super) fn xml(text: &str) -> String {
     let mut out = String::with_capacity(text.len());

@@ -1,6 +1,7 @@
 use super::canvas::{Canvas, Text, shorten, text_width};
 use super::legend::Legend;
 use super::{Bars, HeatMap, Plot, RankDiagram};
+use stream_core::explanation::TreeView;
 
 const MARGIN: f64 = 14.0;
 
@@ -16,6 +17,8 @@ pub enum Panel {
     HeatMap(HeatMap),
     /// A critical-difference diagram.
     RankDiagram(RankDiagram),
+    /// A decision tree.
+    TreeView(TreeView),
 }
 
 macro_rules! panel_from {
@@ -27,7 +30,7 @@ macro_rules! panel_from {
         }
     )*};
 }
-panel_from!(Plot, Bars, HeatMap, RankDiagram);
+panel_from!(Plot, Bars, HeatMap, RankDiagram, TreeView);
 
 impl Panel {
     /// Draws the chart from the origin, `width` wide, and returns its height.
@@ -35,6 +38,7 @@ impl Panel {
         match self {
             Self::Plot(chart) => chart.draw(canvas, legend, width),
             Self::Bars(chart) => chart.draw(canvas, legend, width),
+            Self::TreeView(tree) => super::tree::draw(tree, canvas, legend, width),
             Self::HeatMap(chart) => chart.draw(canvas, width),
             Self::RankDiagram(chart) => chart.draw(canvas, width),
         }

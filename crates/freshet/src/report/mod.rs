@@ -21,19 +21,24 @@ mod axis;
 mod bars;
 mod canvas;
 mod escape;
+mod evaluation;
 mod figure;
 mod heat_map;
 mod legend;
+mod metric;
 mod page;
 mod plot;
 mod ranks;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 pub use bars::Bars;
+pub use evaluation::{EvaluationReport, evaluation};
 pub use figure::{Figure, Panel};
 pub use heat_map::HeatMap;
+pub(crate) use metric::{Metric, csv_score};
 pub use page::Page;
 pub use plot::Plot;
 pub use ranks::RankDiagram;

@@ -35,6 +35,17 @@ impl Cell {
         Self::from(if value.is_finite() { text } else { "" }).right()
     }
 
+    /// A size in B, kB, MB or GB, aligned right.
+    pub fn bytes(bytes: f64) -> Self {
+        let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+        match units.into_iter().find(|(size, _)| bytes >= *size) {
+            _ if !bytes.is_finite() => Self::default(),
+            Some((size, unit)) => format!("{:.1} {unit}", bytes / size).into(),
+            None => format!("{bytes:.0} B").into(),
+        }
+        .right()
+    }
+
     /// Aligns the cell's column right, as for numbers.
     pub fn right(mut self) -> Self {
         self.numeric = true;
@@ -129,6 +140,26 @@ impl Table {
         out += &format!("| {} |\n", self.alignments("---", "--:").join(" | "));
         out.extend(self.rows.iter().map(|row| line(row.iter().map(Cell::markdown).collect())));
         out
+    }
+
+    /// The table in aligned columns, for a terminal.
+    pub fn text(&self) -> String {
+        let headings: Vec<String> = self.columns.iter().map(|name| escape::plain(name)).collect();
+        let texts = |row: &Vec<Cell>| row.iter().map(|cell| escape::plain(&cell.text)).collect();
+        let lines: Vec<Vec<String>> =
+            [headings].into_iter().chain(self.rows.iter().map(texts)).collect();
+        let widest = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
+        let widths: Vec<usize> = (0..self.columns.len()).filter_map(widest).collect();
+        let alignments = self.alignments("<", ">");
+        let padded = |(column, text): (usize, &String)| {
+            let padding = " ".repeat(widths[column] - text.chars().count());
+            if alignments[column] == ">" { padding + text } else { format!("{text}{padding}") }
+        };
+        let joined = lines
+            .iter()
+            .map(|line| line.iter().enumerate().map(padded).collect::<Vec<_>>().join("  "));
+        let title = Some(escape::plain(&self.title)).filter(|title| !title.is_empty());
+        title.into_iter().chain(joined).map(|line| format!("{}\n", line.trim_end())).collect()
     }
 
     /// The table as a LaTeX `table` environment, which needs the `booktabs` package.

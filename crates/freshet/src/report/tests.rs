@@ -84,4 +84,28 @@ fn tables_align_numbers_and_fill_short_rows() {
     table.push(["a".into(), Cell::number(-0.001, 1)]);
     table.push(["b".into()]);
     assert_eq!(table.markdown(), "| name | score |\n| --- | --: |\n| a | 0.0 |\n| b |  |\n");
+    assert_eq!(table.text(), "name  score\na       0.0\nb\n");
+}
+
+#[test]
+fn an_evaluation_keeps_its_names_as_text() {
+    use stream_core::{Dataset, Instance, Schema};
+    let mut schema = Schema::numeric(1, 0).unwrap();
+    let classes = ["<b>&\"", "=1+1"].map(|name| schema.add_class(name).unwrap());
+    let mut data = Dataset::new(schema.clone());
+    for class in [0, 0, 0, 1].map(|place| classes[place]) {
+        data.push(Instance::labelled(&[0.0], class)).unwrap();
+    }
+    let mut learner = crate::learner(&"no-change".parse().unwrap(), &schema).unwrap();
+    let protocol = eval_metrics::Protocol::default().curve(Some(10));
+    let run = eval_metrics::evaluate_with(data.stream(), learner.as_mut(), &protocol).unwrap();
+    let runs = [("=1+1", &run)];
+    let report = evaluation("<b>", &schema, &runs);
+
+    let html = report.html();
+    assert!(!html.contains("<b>") && html.contains(&report.curve_svg()));
+    assert!(html.contains("<td>&lt;b&gt;&amp;&quot;</td><td class=\"n\">3</td>"), "{html}");
+    let csv = report.curve_csv();
+    assert!(csv.starts_with("learner,row,accuracy,") && !csv.contains("\n="), "{csv}");
+    assert!(csv.lines().last().unwrap().contains(",4,0.5,"), "{csv}");
 }
