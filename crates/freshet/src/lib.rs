@@ -1,5 +1,6 @@
 //! Classify data streams: every Freshet learner by name, and the command line.
 
+pub mod compare;
 mod model;
 mod registry;
 pub mod report;

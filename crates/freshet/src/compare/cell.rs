@@ -1,0 +1,192 @@
+//! One learner on one stream with one seed.
+
+use crate::{Input, LearnerInfo, Model, Scaling, Source};
+use eval_metrics::{Protocol, Scores};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::panic::catch_unwind;
+use std::time::UNIX_EPOCH;
+use stream_core::Error;
+use stream_core::params::Spec;
+
+const CURVE_POINTS: usize = 128;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct LearnerPlan {
+    pub name: String,
+    pub spec: String,
+    pub scale: Option<String>,
+}
+
+impl LearnerPlan {
+    pub(super) fn resolve(&self) -> Result<(&'static LearnerInfo, Spec, Option<Scaling>), String> {
+        let spec = self.spec.parse::<Spec>().map_err(text)?;
+        let scaling = self.scale.as_deref().map(str::parse::<Scaling>).transpose().map_err(text)?;
+        Ok((LearnerInfo::named(spec.name()).map_err(text)?, spec, scaling))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct StreamPlan {
+    pub name: String,
+    pub parts: Vec<String>,
+    pub settings: Vec<(String, String)>,
+    pub limit: Option<u64>,
+    pub hierarchical: bool,
+    /// The size and time of change of each file, so that an edited file makes a new cell.
+    pub stamps: Vec<String>,
+}
+
+impl StreamPlan {
+    pub(super) fn stamped(&self) -> Self {
+        let stamp = |path: &String| {
+            let metadata = std::fs::metadata(path).ok().filter(|metadata| metadata.is_file())?;
+            let changed = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+            Some(format!("{} bytes at {changed:?}", metadata.len()))
+        };
+        let maps = self.settings.iter().filter(|(key, _)| is_label_map(key)).map(|(_, path)| path);
+        Self { stamps: self.parts.iter().chain(maps).filter_map(stamp).collect(), ..self.clone() }
+    }
+
+    pub(super) fn source(&self) -> Result<Source, Error> {
+        let source = self.limit.into_iter().fold(Source::new(&self.parts), Source::limit);
+        let source = source.hierarchical(self.hierarchical);
+        self.settings.iter().try_fold(source, |source, (key, value)| source.set(key, value))
+    }
+
+    pub(super) fn open(source: &Source) -> Result<Input, String> {
+        match source.open().map_err(text)? {
+            input if input.is_endless() => Err("this generator never ends; set `limit`".into()),
+            input => Ok(input),
+        }
+    }
+}
+
+/// Whether a stream's setting is the one that names a file.
+pub(super) fn is_label_map(key: &str) -> bool {
+    stream_core::params::same_name(key, "label-map")
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Scoring {
+    pub delay: usize,
+    pub window: usize,
+    pub probabilities: bool,
+    /// The score whose curve is kept.
+    pub curve: String,
+}
+
+impl Scoring {
+    pub(super) fn protocol(&self) -> Protocol {
+        let protocol = Protocol::default().delay(self.delay).window(self.window);
+        protocol.probabilities(self.probabilities).curve(Some(CURVE_POINTS))
+    }
+}
+
+/// One learner on one stream with one seed. It holds all that is needed to run it on any machine
+/// that has the stream's files at the same paths.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Cell {
+    pub(super) learner: LearnerPlan,
+    pub(super) stream: StreamPlan,
+    pub(super) seed: u64,
+    pub(super) scoring: Scoring,
+}
+
+/// What a cell that succeeded measured.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Measured {
+    pub rows: u64,
+    pub scores: Scores,
+    pub learner_seconds: f64,
+    pub model_bytes: usize,
+    /// Rows read, and the score of the sliding window there.
+    pub curve: Vec<(u64, Option<f64>)>,
+    /// What the reader had to say about the stream.
+    pub warnings: Vec<String>,
+}
+
+/// The scores of a [`Cell`], or why it failed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CellResult {
+    pub(super) cell: Cell,
+    /// The version of Freshet that ran it.
+    pub(super) version: String,
+    pub(super) outcome: Result<Measured, String>,
+}
+
+pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+impl Cell {
+    /// The learner's name in the report.
+    pub fn learner(&self) -> &str {
+        &self.learner.name
+    }
+
+    /// The stream's name in the report.
+    pub fn stream(&self) -> &str {
+        &self.stream.name
+    }
+
+    /// The seed of the learner and of any generator, unless they name their own.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Evaluates the learner test-then-train, on this thread.
+    pub fn run(&self) -> CellResult {
+        let panicked = |_| Err("the cell panicked, which is a bug in Freshet".to_owned());
+        self.result(catch_unwind(|| self.measure()).unwrap_or_else(panicked))
+    }
+
+    pub(super) fn result(&self, outcome: Result<Measured, String>) -> CellResult {
+        CellResult { cell: self.clone(), version: VERSION.to_owned(), outcome }
+    }
+
+    fn measure(&self) -> Result<Measured, String> {
+        let (info, spec, scaling) = self.learner.resolve()?;
+        let mut input = StreamPlan::open(&self.stream.source().map_err(text)?.seed(self.seed))?;
+        let model = Model::for_input(&info.seeded(&spec, self.seed), &input, scaling);
+        let protocol = self.scoring.protocol();
+        let run = eval_metrics::evaluate_with(&mut input, &mut model.map_err(text)?, &protocol);
+        let run = run.map_err(text)?;
+        if run.scores.scored == 0 {
+            return Err("the stream has no labelled row".to_owned());
+        }
+        Ok(Measured {
+            rows: run.rows,
+            scores: run.scores,
+            learner_seconds: run.learner_seconds,
+            model_bytes: run.model_bytes,
+            curve: run.curve.iter().map(|p| (p.row, p.recent.get(&self.scoring.curve))).collect(),
+            warnings: input.take_warnings(),
+        })
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on {}, seed {}", self.learner(), self.stream(), self.seed)
+    }
+}
+
+impl CellResult {
+    /// The cell that was run.
+    pub fn cell(&self) -> &Cell {
+        &self.cell
+    }
+
+    /// Its scores over the whole stream, unless it failed.
+    pub fn scores(&self) -> Option<&Scores> {
+        self.outcome.as_ref().ok().map(|measured| &measured.scores)
+    }
+
+    /// Why it failed, if it did.
+    pub fn error(&self) -> Option<&str> {
+        self.outcome.as_ref().err().map(String::as_str)
+    }
+}
+
+fn text(error: impl fmt::Display) -> String {
+    error.to_string()
+}
