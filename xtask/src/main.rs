@@ -9,11 +9,17 @@ use std::process::ExitCode;
 enum Task {
     /// Recompute the papers' tables and figures, beside the published ones.
     Reproduce(xtask::reproduce::Options),
+    /// Measure speed, beside MOA, River and scikit-learn.
+    Bench(xtask::bench::Options),
+    /// Fetch and verify every dataset of the manifest.
+    Datasets,
 }
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Reproduce(options) => xtask::reproduce::run(&options),
+        Task::Bench(options) => xtask::bench::run(&options),
+        Task::Datasets => xtask::fetch_all(),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -4,6 +4,8 @@ mod download;
 mod manifest;
 mod read;
 mod store;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use manifest::Manifest;
 pub(crate) use store::Store;
@@ -12,6 +14,7 @@ use crate::progress::warn;
 use anyhow::{Context, Result};
 use manifest::Entry;
 use std::cell::RefCell;
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use store::Found;
@@ -154,4 +157,21 @@ impl Library {
         });
         format!("{:?} {:?}", self.store.root, stamps.collect::<Vec<_>>())
     }
+}
+
+/// `cargo xtask datasets`: fetches and verifies every dataset, and prints its state.
+pub fn fetch_all() -> Result<()> {
+    let mut faults = 0;
+    for entry in &Manifest::built_in()?.datasets {
+        // A library of its own, so that only one dataset is in memory at a time.
+        let library = Library::from_environment()?;
+        let (state, is_fault) = match library.dataset(&entry.name).map(|_| library.usage()) {
+            Ok(usage) => (usage[0].state(), usage[0].is_wanting()),
+            Err(error) => (format!("{error:#}"), true),
+        };
+        writeln!(std::io::stdout(), "{:40} {state}", entry.name)?;
+        faults += usize::from(is_fault);
+    }
+    anyhow::ensure!(faults == 0, "{faults} datasets are absent or damaged");
+    Ok(())
 }

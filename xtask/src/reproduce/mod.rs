@@ -23,6 +23,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use output::Outcome;
 use saved::SavedCells;
+use std::io::{Write, stdout};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -106,7 +107,7 @@ fn reproduce(
         match run_paper(paper, options, &out, build, library()?) {
             Ok(outcome) => {
                 let seconds = start.elapsed().as_secs();
-                println!("{}: {} ({seconds} s)", paper.name, outcome.summary());
+                writeln!(stdout(), "{}: {} ({seconds} s)", paper.name, outcome.summary())?;
                 let failures = outcome.failures().into_iter().filter(|_| options.check);
                 problems.extend(failures.map(|failure| format!("{}: {failure}", paper.name)));
                 outcomes.push(outcome);
@@ -117,7 +118,7 @@ fn reproduce(
     if !outcomes.is_empty() {
         let index = out.join("index.html");
         write_whole(&index, output::index(&outcomes).html())?;
-        println!("wrote {}", index.display());
+        writeln!(stdout(), "wrote {}", index.display())?;
     }
     ensure!(problems.is_empty(), "the reproduction failed\n{}", problems.join("\n"));
     Ok(())

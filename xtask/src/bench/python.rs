@@ -1,0 +1,88 @@
+//! Learners against River's, and OCEIS against the same pipeline in scikit-learn.
+
+use super::race::{Lap, Race, Target, add_races};
+use super::streams::{SPEED_SET, generated, head, write_codes};
+use super::timing::{self, BUDGET, PASSES, Pass};
+use super::{Bench, peers};
+use crate::progress::Progress;
+use anyhow::Result;
+use cpu_time::ThreadTime;
+use eval_metrics::Protocol;
+use freshet::report::Page;
+use stream_core::Dataset;
+
+/// Ours, River's, and the most rows of each stream that River gets through in reasonable time.
+const RIVER: &[(&str, &str, usize)] = &[
+    ("naive-bayes", "naive_bayes.GaussianNB", 20_000),
+    ("hoeffding-tree", "tree.HoeffdingTreeClassifier", 100_000),
+    ("arf", "forest.ARFClassifier", 10_000),
+];
+
+pub(super) fn river(bench: &Bench, page: &mut Page) -> Result<()> {
+    let progress = Progress::cells("against River".to_owned(), RIVER.len() * SPEED_SET.len());
+    let mut races = Vec::new();
+    for &(learner, rival, rows) in RIVER {
+        let mut laps = Vec::new();
+        for name in SPEED_SET {
+            let data = head(&*bench.streams.get(name)?, rows)?;
+            let mut driver = peers::python_driver("river_driver.py")?;
+            driver.args([&PASSES.to_string(), &BUDGET.to_string(), rival]);
+            let peer = peers::results(driver.arg(write_codes(&data, name, |class| class)?), 1)?[0];
+            let ours = timing::learn(learner, &data)?.pass;
+            laps.push(Lap { stream: (*name).to_owned(), ours, peer });
+            progress.advance(1);
+        }
+        races.push(Race { learner, rival, target: Target::default(), laps });
+    }
+    add_races(page, "river", "River", &races);
+    page.paragraph("River's naive Bayes takes the codes of nominal values as numbers.");
+    Ok(())
+}
+
+const OCEIS_CHUNK: usize = 500;
+const OCEIS_ROWS: usize = 20_000;
+
+pub(super) fn oceis(bench: &Bench, page: &mut Page) -> Result<()> {
+    let chunks = (bench.streams.rows.min(OCEIS_ROWS) / OCEIS_CHUNK).max(3);
+    let (rows, shuttle) = (chunks * OCEIS_CHUNK, "imbalanced/shuttle-4-5vsA");
+    let streams =
+        [("madelon", generated("madelon", rows)?), (shuttle, bench.streams.head(shuttle, rows)?)];
+    let mut races = [("oceis", 3.0), ("oceis:preset=tuned", 15.0)].map(|(learner, ratio)| Race {
+        learner,
+        rival: "the same pipeline",
+        target: Target::mean(ratio),
+        laps: Vec::new(),
+    });
+    for (name, data) in &streams {
+        let count = |class| data.rows().classes().iter().filter(|&&own| own == Some(class)).count();
+        let minority = usize::from(count(1) < count(0));
+        let file = write_codes(data, name, |class| usize::from(class == minority))?;
+        let mut driver = peers::python_driver("oceis_sklearn.py")?;
+        driver.arg(file).arg(OCEIS_CHUNK.to_string());
+        let peer = timing::fastest(|| Ok(peers::results(&mut driver, 1)?[0]))?;
+        for race in &mut races {
+            let ours = timing::fastest(|| by_chunk(race.learner, data))?;
+            race.laps.push(Lap { stream: (*name).to_owned(), ours, peer });
+        }
+    }
+    add_races(page, "oceis", "scikit-learn", &races);
+    Ok(())
+}
+
+/// The paper's protocol: two chunks are learned as one, then each is predicted and learned.
+fn by_chunk(spec: &str, data: &Dataset) -> Result<Pass> {
+    let first = 2 * OCEIS_CHUNK;
+    let mut spec: stream_core::params::Spec = spec.parse()?;
+    spec.set("chunk", OCEIS_CHUNK);
+    spec.set("first_chunk", first);
+    let mut learner = freshet::learner(&spec, data.schema())?;
+    let protocol =
+        Protocol::default().warm_up(first as u64).chunk(Some(OCEIS_CHUNK)).by_chunk(true);
+    let start = ThreadTime::now();
+    let run = eval_metrics::evaluate_with(data.stream(), learner.as_mut(), &protocol)?;
+    Ok(Pass {
+        rows: run.scores.scored,
+        right: run.confusion.correct(),
+        seconds: start.elapsed().as_secs_f64(),
+    })
+}

@@ -1,0 +1,102 @@
+//! Times our side, by the same rule as the peers' drivers.
+
+use anyhow::{Context, Result};
+use cpu_time::ThreadTime;
+use freshet::AnyLearner;
+use freshet::report::Cell;
+use std::time::Instant;
+use stream_core::{Dataset, Predictions};
+
+/// A measurement is the fastest of this many passes,
+pub(super) const PASSES: usize = 5;
+
+/// or of fewer, once they have taken this many seconds together.
+pub(super) const BUDGET: f64 = 3.0;
+
+/// Rows in one call of the batch path.
+pub(super) const BLOCK: usize = 1024;
+
+/// One pass over a stream.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Pass {
+    pub rows: u64,
+    /// How many were predicted rightly.
+    pub right: u64,
+    pub seconds: f64,
+}
+
+impl Pass {
+    /// The `result ROWS RIGHT SECONDS` lines that a peer's driver printed.
+    pub(super) fn parse_all(output: &str) -> Result<Vec<Self>> {
+        let parse = |line: &str| {
+            let mut words = line.split_whitespace();
+            let (rows, right) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+            Some(Self { rows, right, seconds: words.next()?.parse().ok()? })
+        };
+        let lines = output.lines().filter_map(|line| line.strip_prefix("result "));
+        lines.map(|line| parse(line).with_context(|| format!("a peer printed `{line}`"))).collect()
+    }
+
+    pub(super) fn nanos_per_row(self) -> f64 {
+        1e9 * self.seconds / self.rows as f64
+    }
+
+    pub(super) fn time_cell(self) -> Cell {
+        Cell::number(self.nanos_per_row(), usize::from(self.nanos_per_row() < 100.0))
+    }
+
+    pub(super) fn accuracy_cell(self) -> Cell {
+        Cell::number(100.0 * self.right as f64 / self.rows as f64, 2)
+    }
+}
+
+pub(super) fn fastest(mut pass: impl FnMut() -> Result<Pass>) -> Result<Pass> {
+    let mut best = pass()?;
+    let (mut made, mut spent) = (1, best.seconds);
+    while made < PASSES && spent < BUDGET {
+        let latest = pass()?;
+        (made, spent) = (made + 1, spent + latest.seconds);
+        best = if latest.seconds < best.seconds { latest } else { best };
+    }
+    Ok(best)
+}
+
+pub(super) fn learner(spec: &str, data: &Dataset) -> Result<Box<dyn AnyLearner>> {
+    Ok(freshet::learner(&spec.parse()?, data.schema())?)
+}
+
+/// A learner's fastest pass, and what any of its passes comes to.
+pub(super) struct Learned {
+    pub pass: Pass,
+    pub predictions: Predictions,
+    pub model_bytes: usize,
+}
+
+/// Times test-then-train by this thread's CPU clock, which other programs disturb the least.
+pub(super) fn learn(spec: &str, data: &Dataset) -> Result<Learned> {
+    learn_on(spec, data, None)
+}
+
+/// With a number of threads, the wall clock is used.
+pub(super) fn learn_on(spec: &str, data: &Dataset, threads: Option<usize>) -> Result<Learned> {
+    let (mut predictions, mut model_bytes) = (Predictions::new(), 0);
+    let pass = fastest(|| {
+        let mut learner = learner(spec, data)?;
+        learner.set_threads(threads.unwrap_or(1));
+        predictions.clear();
+        let (wall, cpu) = (Instant::now(), ThreadTime::now());
+        for block in data.rows().chunks(BLOCK) {
+            learner.test_then_train(block, &mut predictions)?;
+        }
+        let seconds = if threads.is_some() { wall.elapsed() } else { cpu.elapsed() }.as_secs_f64();
+        model_bytes = learner.size_bytes();
+        let pairs = predictions.classes().iter().zip(data.rows().classes());
+        let right = pairs.filter(|(predicted, truth)| predicted == truth).count();
+        Ok(Pass { rows: data.rows().len() as u64, right: right as u64, seconds })
+    })?;
+    Ok(Learned { pass, predictions, model_bytes })
+}
+
+pub(super) fn geometric_mean(values: &[f64]) -> f64 {
+    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
+}
