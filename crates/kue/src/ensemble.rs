@@ -3,7 +3,7 @@
 use crate::KueParams;
 use crate::expert::Expert;
 use crate::saved::State;
-use crate::score::Truth;
+use crate::score::count_classes;
 use crate::vote::Ballot;
 use hoeffding_tree::HoeffdingTree;
 use serde::Deserialize;
@@ -58,14 +58,14 @@ impl Kue {
         // No tree depends on another, so members and candidates can learn side by side. The
         // widest go first, so that the threads finish together.
         let rows = buffer.rows();
-        let truth = Truth::new(rows.classes(), rows.shape().classes(), &mut self.totals);
+        count_classes(rows, &mut self.totals);
         let mut experts: Vec<_> = members.iter_mut().chain(&mut self.candidates).collect();
         experts.sort_unstable_by_key(|expert| Reverse(expert.features.len()));
         self.workers.for_each(experts.into_iter(), |expert| {
             if params.update || expert.born == *chunks {
                 expert.learn(rows, &self.poisson, params.quirks);
             }
-            expert.assess(rows, &truth, params);
+            expert.assess(rows, &self.totals, params);
         });
 
         for candidate in &mut self.candidates {

@@ -1,12 +1,15 @@
 //! One member or candidate: a tree, its features and its score.
 
 use crate::KueParams;
-use crate::score::Truth;
+use crate::score::Agreement;
 use hoeffding_tree::{HoeffdingTree, Member};
 use serde::{Deserialize, Serialize};
 use stats_incremental::random::{Poisson, Random};
 use stream_core::support::vec_bytes;
 use stream_core::{Classifier, Rows};
+
+/// A longer chunk is taken in parts of this many rows, which bounds each tree's working memory.
+const BLOCK: usize = 2048;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Expert {
@@ -61,6 +64,10 @@ impl Expert {
 
     /// Learns each row with a Poisson weight.
     pub(crate) fn learn(&mut self, rows: Rows<'_>, poisson: &Poisson, quirks: bool) {
+        rows.chunks(BLOCK).for_each(|rows| self.learn_block(rows, poisson, quirks));
+    }
+
+    fn learn_block(&mut self, rows: Rows<'_>, poisson: &Poisson, quirks: bool) {
         let draw = |weight: &f64| f64::from(poisson.draw(&mut self.random)) * weight;
         self.weights.clear();
         self.weights.extend(rows.weights().iter().map(draw));
@@ -77,9 +84,13 @@ impl Expert {
 
     /// Scores itself on a chunk. With `quirks` its tree has no subset of its own, and so meets the
     /// true values of features that were 0 in all it learned.
-    pub(crate) fn assess(&mut self, rows: Rows<'_>, truth: &Truth<'_>, params: &KueParams) {
-        self.tree.label_rows(rows, &mut self.labels);
-        self.score = truth.score(&self.labels, params.weighting);
+    pub(crate) fn assess(&mut self, rows: Rows<'_>, totals: &[u64], params: &KueParams) {
+        let mut agreement = Agreement::default();
+        for rows in rows.chunks(BLOCK) {
+            self.tree.label_rows(rows, &mut self.labels);
+            agreement.add(&self.labels, rows, totals);
+        }
+        self.score = agreement.score(params.weighting);
     }
 
     /// The weight of its vote; 0 if it abstains.

@@ -1,37 +1,37 @@
 //! How well a member's labels agree with a chunk's.
 
 use crate::Weighting;
+use stream_core::Rows;
 
-/// The true classes of one chunk, which all members are scored against.
-pub(crate) struct Truth<'a> {
-    classes: &'a [Option<usize>],
-    /// Rows per class.
-    totals: &'a [u64],
+/// Counts the rows of each class into `totals`.
+pub(crate) fn count_classes(rows: Rows<'_>, totals: &mut Vec<u64>) {
+    totals.clear();
+    totals.resize(rows.shape().classes(), 0);
+    rows.classes().iter().flatten().for_each(|&class| totals[class] += 1);
 }
 
-impl<'a> Truth<'a> {
-    /// Counts the classes into `totals`, which is working memory.
-    pub(crate) fn new(
-        classes: &'a [Option<usize>],
-        known: usize,
-        totals: &'a mut Vec<u64>,
-    ) -> Self {
-        totals.clear();
-        totals.resize(known, 0);
-        classes.iter().flatten().for_each(|&class| totals[class] += 1);
-        Self { classes, totals }
+/// The sums over a chunk that a score needs. Row weights play no part.
+#[derive(Default)]
+pub(crate) struct Agreement {
+    rows: u64,
+    right: u64,
+    /// Σ r·c over the classes, which is the sum over the rows of the predicted class's true total.
+    chance: u64,
+}
+
+impl Agreement {
+    /// Adds a label per row, given the whole chunk's `totals`. An abstention is the first class.
+    pub(crate) fn add(&mut self, labels: &[Option<usize>], rows: Rows<'_>, totals: &[u64]) {
+        self.rows += labels.len() as u64;
+        for (label, &class) in labels.iter().zip(rows.classes()) {
+            let label = label.unwrap_or(0);
+            self.right += u64::from(Some(label) == class);
+            self.chance += totals[label];
+        }
     }
 
-    /// Scores one label per row, ignoring row weights. An abstention counts as the first class.
-    pub(crate) fn score(&self, labels: &[Option<usize>], weighting: Weighting) -> f64 {
-        // Σ r·c over the classes is the sum, over the rows, of the predicted class's true total.
-        let (mut right, mut chance) = (0, 0);
-        for (label, &class) in labels.iter().zip(self.classes) {
-            let label = label.unwrap_or(0);
-            right += u64::from(Some(label) == class);
-            chance += self.totals[label];
-        }
-        let rows = labels.len() as u64;
+    pub(crate) fn score(self, weighting: Weighting) -> f64 {
+        let Self { rows, right, chance } = self;
         match weighting {
             Weighting::Accuracy => right as f64 / rows as f64,
             Weighting::Kappa if chance == rows * rows => 1.0,

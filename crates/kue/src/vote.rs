@@ -9,6 +9,8 @@ use stream_core::{Predictions, Rows};
 
 /// A thread votes on at most this many rows at a time.
 const BLOCK: usize = 1024;
+/// And on at most this many sums.
+const MOST_SUMS: usize = 1 << 16;
 /// Fewer rows than this are not worth a thread of their own.
 const LEAST_SHARE: usize = 32;
 /// Fewer rows than this are faster one by one.
@@ -96,7 +98,7 @@ impl Kue {
         let classes = state.buffer.shape().classes();
         let complete = out.wants_probabilities() || !state.params.abstain;
         self.ballots.resize_with(threads, Ballot::default);
-        for rows in rows.chunks(BLOCK * threads) {
+        for rows in rows.chunks(BLOCK.min(MOST_SUMS / classes.max(1)) * threads) {
             let share = rows.len().div_ceil(threads).max(LEAST_SHARE);
             let jobs = rows.chunks(share).zip(&mut self.ballots);
             self.workers.for_each(jobs, |(rows, ballot)| ballot.count(state, rows, complete));
