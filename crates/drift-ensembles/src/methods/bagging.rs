@@ -8,6 +8,7 @@ use drift_detect::Adwin;
 use hoeffding_tree::{HoeffdingTree, HoeffdingTreeParams, Member};
 use serde::{Deserialize, Serialize};
 use stats_incremental::random::Random;
+use std::{convert::Infallible, ops::ControlFlow::Continue};
 use stream_core::support::vec_bytes;
 use stream_core::{Classifier, Error, Learner, Rows, Schema, Shape};
 
@@ -48,21 +49,23 @@ struct Bag {
 
 impl Bag {
     fn learn(&mut self, rows: Rows<'_>, mut ballot: Ballot<'_>, bootstrap: &Bootstrap) {
-        for (place, row) in rows.iter().enumerate() {
-            let mut visit = self.tree.visit(row.values);
-            ballot.cast(place, &mut visit, 1.0);
-            let Some(class) = row.lesson() else { continue };
+        let Continue(()) = self.tree.visit_rows::<Infallible>(rows, |place, visit| {
+            ballot.cast(place, visit, 1.0);
+            let Some(class) = rows.get(place).and_then(|row| row.lesson()) else {
+                return Continue(());
+            };
             let times = bootstrap.draw(&mut self.random);
             if times > 0.0 {
-                visit.learn(class, times * row.weight);
+                visit.learn(class, times * rows.weights()[place]);
             }
             if let Some(detector) = &mut self.detector
-                && let Some(cut) = detector.update_bit(!is_right(&mut visit, class))
+                && let Some(cut) = detector.update_bit(!is_right(visit, class))
                 && cut.is_alarm()
             {
                 self.alarm = Some(cut.after - cut.before);
             }
-        }
+            Continue(())
+        });
     }
 }
 

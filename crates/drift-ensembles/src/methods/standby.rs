@@ -8,6 +8,7 @@ use drift_detect::{Adwin, Cut};
 use hoeffding_tree::{HoeffdingTree, HoeffdingTreeParams, Member};
 use serde::{Deserialize, Serialize};
 use stats_incremental::random::Random;
+use std::ops::ControlFlow::{self, Break, Continue};
 use stream_core::support::vec_bytes;
 use stream_core::{Classifier, Error, Learner, Rows, Schema, Shape};
 
@@ -69,6 +70,12 @@ struct Post {
     alarms: Vec<Alarm>,
 }
 
+/// A tree's accuracy in percent, or 1 until it has been right.
+#[inline]
+fn weight(right: f64, seen: f64) -> f64 {
+    if right > 0.0 { 100.0 * right / seen } else { 1.0 }
+}
+
 /// Empties a tree and, for patches, draws its features anew.
 fn renew(tree: &mut HoeffdingTree, random: &mut Random, settings: &Settings) {
     if settings.patches {
@@ -101,32 +108,44 @@ impl Post {
         })
     }
 
-    /// Its accuracy in percent, or 1 until it has been right.
-    #[inline]
     fn weight(&self) -> f64 {
-        if self.right > 0.0 { 100.0 * self.right / self.seen } else { 1.0 }
+        weight(self.right, self.seen)
     }
 
-    fn learn(&mut self, rows: Rows<'_>, mut ballot: Ballot<'_>, settings: &Settings) {
-        let mut lessons = 0;
-        for (place, row) in rows.iter().enumerate() {
-            let weight = self.weight();
-            let mut visit = self.tree.visit(row.values);
+    fn learn(&mut self, mut rows: Rows<'_>, mut ballot: Ballot<'_>, settings: &Settings) {
+        let (mut lessons, mut start) = (0, 0);
+        while let Break((place, cut)) = self.run(rows, ballot.skip(start), settings, &mut lessons) {
+            self.alarms.push((lessons, cut.after - cut.before));
+            self.replace(settings);
+            (rows, start) = (rows.slice(place + 1..), start + place + 1);
+        }
+    }
+
+    /// Votes on and learns rows up to the first that raises a drift alarm.
+    fn run(
+        &mut self,
+        rows: Rows<'_>,
+        mut ballot: Ballot<'_>,
+        settings: &Settings,
+        lessons: &mut usize,
+    ) -> ControlFlow<(usize, Cut)> {
+        self.tree.visit_rows(rows, |place, visit| {
             let label = match ballot.row(place) {
-                Some(sums) => visit.add_vote(weight, sums),
+                Some(sums) => visit.add_vote(weight(self.right, self.seen), sums),
                 None => visit.label(),
             };
-            let Some(class) = row.lesson() else { continue };
-            lessons += 1;
+            let Some(row) = rows.get(place) else { return Continue(()) };
+            let Some(class) = row.lesson() else { return Continue(()) };
+            *lessons += 1;
             self.seen += row.weight;
             self.right += f64::from(label.unwrap_or(0) == class) * row.weight;
 
             let times = settings.bootstrap.draw(&mut self.random);
             if times == 0.0 {
-                continue;
+                return Continue(());
             }
             visit.learn(class, times * row.weight);
-            let wrong = !is_right(&mut visit, class);
+            let wrong = !is_right(visit, class);
             if self.warned {
                 let times = if settings.patches { times } else { 1.0 };
                 self.standby.visit(row.values).learn(class, times * row.weight);
@@ -136,11 +155,11 @@ impl Post {
                 self.warned = true;
                 self.warning.reset();
             }
-            if let Some(cut) = self.drift.update_bit(wrong).filter(|cut| cut.is_alarm()) {
-                self.alarms.push((lessons, cut.after - cut.before));
-                self.replace(settings);
+            match self.drift.update_bit(wrong) {
+                Some(cut) if cut.is_alarm() => Break((place, cut)),
+                _ => Continue(()),
             }
-        }
+        })
     }
 
     /// Lets the standby take over or, without one, empties the tree.
