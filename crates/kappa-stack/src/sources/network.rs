@@ -1,0 +1,154 @@
+use super::inputs::{Inputs, Signal};
+use super::layer::{Layer, Pace};
+use crate::KappaStackParams;
+use crate::block::{Block, Lesson, Opinions};
+use crate::lanes::{LANES, Lanes, at, one_hot, softmax};
+use serde::{Deserialize, Serialize};
+use stats_incremental::kernels::fearless_simd::Simd;
+use stats_incremental::kernels::with_simd;
+use stats_incremental::random::Random;
+use stream_core::{Shape, support::vec_bytes};
+
+/// A network with one layer of rectified units.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Network {
+    agile: bool,
+    inputs: Inputs,
+    hidden: Layer,
+    output: Layer,
+    random: Random,
+    #[serde(skip)]
+    work: Work,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Work {
+    /// The most inputs that fit in memory.
+    most_inputs: usize,
+    signals: Vec<Signal>,
+    /// The hidden units' sums, and later their errors.
+    sums: Vec<Lanes>,
+    /// The units that fire. Unit 0 is always 1.
+    firing: Vec<Signal>,
+    errors: Vec<Lanes>,
+}
+
+impl Network {
+    pub(super) fn new(agile: bool, params: &KappaStackParams) -> Self {
+        let units = if agile { params.agile_units } else { params.steady_units };
+        let (inputs, mut hidden, output, work): (_, Layer, _, _) = Default::default();
+        hidden.grow(0, units.div_ceil(LANES), || 0.0);
+        let random = Random::new(params.seed, u64::MAX - u64::from(agile));
+        Self { agile, inputs, hidden, output, random, work }
+    }
+
+    pub(super) fn is_agile(&self) -> bool {
+        self.agile
+    }
+
+    /// The inputs of the output layer: a constant and the hidden units.
+    fn units(&self) -> usize {
+        1 + self.hidden.groups() * LANES
+    }
+
+    pub(super) fn fits(&self, shape: &Shape, classes: usize) -> bool {
+        self.inputs.fits(shape)
+            && self.hidden.groups() > 0
+            && self.hidden.fits(self.inputs.len(), self.hidden.groups())
+            && self.output.fits(self.units(), classes.div_ceil(LANES).max(1))
+    }
+
+    pub(super) fn grow(&mut self, shape: &Shape, classes: usize, params: &KappaStackParams) {
+        let groups = classes.div_ceil(LANES).max(1);
+        self.inputs.grow(shape);
+        self.widen(1.0_f64 / (shape.features().max(1) as f64).sqrt());
+        self.output.grow(self.units(), groups, || 0.0);
+        self.work.most_inputs = params.source_bytes() / (self.hidden.groups() * Layer::CELL_BYTES);
+        self.work.signals.resize(shape.features() + 1, (0, 0.0));
+        self.work.sums.resize(self.hidden.groups(), Lanes::default());
+        self.work.firing.resize(self.units(), (0, 1.0));
+        self.work.errors.resize(groups, Lanes::default());
+    }
+
+    /// Gives new inputs random weights of this standard deviation.
+    fn widen(&mut self, spread: f64) {
+        let groups = self.hidden.groups();
+        self.hidden.grow(self.inputs.len(), groups, || (spread * self.random.normal()) as f32);
+    }
+
+    pub(super) fn run(&mut self, block: &Block, out: &mut Opinions) {
+        with_simd!(simd => for row in 0..block.len() {
+            let (values, lesson) = block.row(row);
+            let (signals, novel) = self.inputs.encode(values, &mut self.work.signals);
+            let firing = self.forward(simd, signals, out.row_mut(row));
+            softmax(simd, out.row_mut(row), block.classes);
+            if let Some(lesson) = lesson {
+                self.learn(simd, signals, firing, out.row_mut(row), lesson);
+                if novel {
+                    self.admit(values);
+                }
+            }
+        });
+    }
+
+    #[inline(never)]
+    fn admit(&mut self, values: &[f64]) {
+        self.inputs.admit(values, self.work.most_inputs);
+        self.widen(0.1_f64);
+    }
+
+    /// Scores the classes, and returns how many units fire.
+    #[inline(always)]
+    fn forward<S: Simd>(&mut self, simd: S, signals: usize, scores: &mut [Lanes]) -> usize {
+        let (sums, firing, mut count) = (&mut self.work.sums, &mut self.work.firing, 1);
+        let signals = &self.work.signals[..signals];
+        self.hidden.forward(simd, signals, sums);
+        for (group, lanes) in sums.iter().enumerate() {
+            for (lane, &sum) in lanes.0.iter().enumerate() {
+                firing[count] = ((1 + group * LANES + lane) as u32, sum);
+                count += usize::from(sum > 1e-6);
+            }
+        }
+        self.output.forward(simd, &firing[..count], scores);
+        count
+    }
+
+    #[inline(always)]
+    fn learn<S: Simd>(
+        &mut self,
+        simd: S,
+        signals: usize,
+        firing: usize,
+        shares: &mut [Lanes],
+        lesson: Lesson,
+    ) {
+        if *at(shares, lesson.class) > 0.99 {
+            return;
+        }
+        let (sums, errors) = (&mut self.work.sums, &mut self.work.errors);
+        let (signals, firing) = (&self.work.signals[..signals], &self.work.firing[..firing]);
+        for (group, (error, share)) in errors.iter_mut().zip(shares).enumerate() {
+            error.store(
+                (share.load(simd) - one_hot(simd, group, lesson.class)) * lesson.step_weight(),
+            );
+        }
+        let pace = if self.agile {
+            Pace { rate: 0.3, fading: 0.998, floor: 1.0 }
+        } else {
+            Pace { rate: 0.2, fading: 0.99998, floor: 1.0 }
+        };
+        sums.fill(Lanes::default());
+        for &(unit, _) in &firing[1..] {
+            *at(sums, unit as usize - 1) = self.output.blame(simd, unit as usize, errors);
+        }
+        self.output.learn(simd, firing, errors, pace);
+        self.hidden.learn(simd, signals, sums, pace);
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        let Work { signals, sums, firing, errors, .. } = &self.work;
+        let work = vec_bytes(signals) + vec_bytes(sums) + vec_bytes(firing) + vec_bytes(errors);
+        let layers = self.hidden.heap_bytes() + self.output.heap_bytes();
+        self.inputs.heap_bytes() + layers + work
+    }
+}
