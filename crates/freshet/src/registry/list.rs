@@ -5,6 +5,7 @@ use super::LearnerInfo as Info;
 #[rustfmt::skip]
 pub(super) const LEARNERS: &[Info] = &[
     // The default.
+    Info::of::<kappa_stack::KappaStack>("The default: trees, networks and neighbours in a learned blend"),
 
     // Single models and baselines.
     Info::of::<hoeffding_tree::HoeffdingTree>("One decision tree that grows as evidence accumulates"),
