@@ -1,9 +1,51 @@
 //! The experiments of the paper behind `oceis`.
 
+mod curves;
+mod means;
+mod quirks;
+mod regions;
+mod runs;
+mod streams;
+mod synthetic;
+mod wins;
+
 use crate::reproduce::{Paper, Report, Study};
+use runs::Method;
+use streams::Kind;
 
-pub(super) const PAPER: Paper = Paper { name: "oceis", title: "oceis", citation: "", run };
+pub(super) const PAPER: Paper = Paper {
+    name: "oceis",
+    title: "OCEIS",
+    citation: "J. Klikowski and M. Woźniak, \"Employing One-Class SVM Classifier Ensemble for \
+               Imbalanced Data Stream Classification\", ICCS 2020, DOI 10.1007/978-3-030-50423-6_9",
+    run,
+};
 
-fn run(_: &Study, _: &mut Report) -> anyhow::Result<()> {
-    anyhow::bail!("this paper declares no experiments")
+const OCEIS: Method = Method { name: "OCEIS", spec: "oceis:preset=reference" };
+const RIVALS: [Method; 5] = [
+    Method { name: "KMC", spec: "kmc:preset=reference" },
+    Method { name: "L++CDS", spec: "learn-cds:preset=reference" },
+    Method { name: "L++NIE", spec: "learn-nie:preset=reference" },
+    Method { name: "REA", spec: "rea:preset=reference" },
+    Method { name: "OUSE", spec: "ouse:preset=reference" },
+];
+const TUNED: Method = Method { name: "OCEIS, tuned", spec: "oceis:preset=tuned" };
+const WINDOW_SVC: Method = Method { name: "window SVC", spec: "window-svc" };
+/// The perceptron of the authors' plots, whose figures are only quoted.
+const PERCEPTRON: &str = "MLPC";
+
+fn run(study: &Study, report: &mut Report) -> anyhow::Result<()> {
+    let sources = streams::chosen(study)?;
+    let methods = [&[OCEIS][..], &RIVALS, &[TUNED, WINDOW_SVC]].concat();
+    let outcomes = runs::run(study, &sources, &methods)?;
+
+    means::summary(report, &outcomes)?;
+    streams::table(study, report)?;
+    regions::figure(study, report)?;
+    for kind in [Kind::Synthetic, Kind::Real] {
+        wins::section(report, kind, &outcomes)?;
+    }
+    curves::figures(report, &outcomes);
+    quirks::section(study, report, &outcomes)?;
+    means::by_stream(report, &outcomes)
 }
