@@ -1,4 +1,4 @@
-//! Classify data streams: every Freshet learner by name, and the command line.
+#![doc = include_str!("../README.md")]
 
 pub mod compare;
 mod model;

@@ -163,7 +163,17 @@ fn write_files(args: &Args, outcomes: &[Outcome]) -> Result<()> {
     if let Some(path) = &args.save {
         outcomes[0].model.save(path).context("the model was not saved")?;
     }
-    Ok(())
+    if args.curve.is_none() && args.report.is_none() {
+        return Ok(());
+    }
+    let runs: Vec<_> = outcomes.iter().map(|one| (one.label.as_str(), &one.evaluation)).collect();
+    let title = args.stream.title();
+    let report = freshet::report::evaluation(&title, outcomes[0].model.schema(), &runs);
+    if let Some(path) = &args.curve {
+        let picture = path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("svg"));
+        output::write_file(path, &if picture { report.curve_svg() } else { report.curve_csv() })?;
+    }
+    args.report.iter().try_for_each(|path| output::write_file(path, &report.html()))
 }
 
 fn print(args: &Args, outcomes: &[Outcome], seconds: f64) -> Result<()> {

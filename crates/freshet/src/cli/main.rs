@@ -1,6 +1,7 @@
 //! The `freshet` command.
 
 mod checkpoint;
+mod compare;
 mod evaluate;
 mod explain;
 mod feed;
@@ -44,6 +45,8 @@ enum Command {
     Predict(predict::Args),
     /// Show what a saved model has learned, or its reasons for single rows
     Explain(explain::Args),
+    /// Run a grid of learners, streams and seeds, and write tables and a report
+    Compare(compare::Args),
     /// Print a script that completes freshet's commands in a shell
     Completions {
         /// The shell that will read the script
@@ -60,6 +63,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Train(args) => train::run(args),
         Command::Predict(args) => predict::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Completions { shell } => {
             // The generator panics on a failed write, so it writes to memory.
             let mut script = Vec::new();

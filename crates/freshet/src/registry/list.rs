@@ -14,8 +14,8 @@ pub(super) const LEARNERS: &[Info] = &[
     Info::of::<hoeffding_tree::NoChange>("Baseline: the previous label"),
 
     // GNB-hDS and its baseline.
-    Info::mergeable::<hier_gnb::HierGnb>("GNB-hDS: naive Bayes down a hierarchy of labels"),
-    Info::of::<hier_gnb::HierKnn>("kNN-hDS: nearest recent rows down a hierarchy of labels"),
+    Info::mergeable::<hier_gnb::HierGnb>("GNB-hDS: naive Bayes down a hierarchy of labels").hierarchical(),
+    Info::of::<hier_gnb::HierKnn>("kNN-hDS: nearest recent rows down a hierarchy of labels").hierarchical(),
 
     // The fuzzy tree, and PGNBC with its rivals.
     Info::of::<fuzzy_hoeffding::FuzzyHoeffding>("A fuzzy decision tree that reads as rules"),
