@@ -40,7 +40,10 @@ impl Decoder {
 
         record.weight = checked_weight(weight.unwrap_or(1.0))?;
         for (column, slot) in self.slots.iter().enumerate() {
-            let placed = |error: ReadError| error.in_column(&self.layout.columns[column].name);
+            let placed = |error| {
+                let stray = self.stray_row(number, slot);
+                stray.unwrap_or(error).in_column(&self.layout.columns[column].name)
+            };
             self.convert(slot, row.cell(column), record).map_err(placed)?;
         }
         record.class = self.labels.class(|column| row.cell(column), &self.layout, shared)?;
@@ -102,7 +105,28 @@ impl Decoder {
             return Ok(Some((false, weight)));
         }
         let found = if all < expected { all } else { used };
-        Err(ReadError::bad_row(format!("expected {expected} values, found {found}")))
+        let alone = if found == 1 {
+            format!(" ({})", shown(self.cells.get(0).text))
+        } else {
+            String::new()
+        };
+        Err(ReadError::bad_row(format!("expected {expected} values, found {found}{alone}")))
+    }
+
+    /// The fault of a CSV row that failed at `slot`, if it is no row of data at all.
+    fn stray_row(&self, line: u64, slot: &Slot) -> Option<ReadError> {
+        let is_quantity = |slot: &&Slot| matches!(slot, Slot::Number { .. } | Slot::Date { .. });
+        if self.dialect.arff || !is_quantity(&slot) {
+            return None;
+        }
+        if is_total(self.cells.get(0).text) {
+            return Some(ReadError::bad_row("this looks like a row of totals; remove it"));
+        }
+        let telling = line == self.first_line || self.slots.iter().filter(is_quantity).count() > 1;
+        let wordy = !self.cells.texts().any(|text| text.contains(|c: char| c.is_ascii_digit()));
+        (telling && wordy).then(|| {
+        ReadError::bad_row("the row has no number, and looks like units or a second header; remove it, or pass --missing for its words")
+    })
     }
 
     /// Stores one cell. A nominal value that is new is left missing for now.
@@ -157,7 +181,7 @@ impl Decoder {
         let advice = if number::is_any(text) && !self.dialect.arff {
             let mark = if self.numbers.decimal == Decimal::Comma { "comma" } else { "point" };
             &format!("the file was taken to have a decimal {mark} and no grouping; pass --decimal")
-        } else if number::is_dressed(text) {
+        } else if number::dress(text).is_some() {
             "remove the unit or sign around it, or pass --nominal if the column holds categories"
         } else {
             "pass --nominal if the column holds categories, or --missing if this stands for no value"

@@ -4,7 +4,7 @@ use super::spellings::Spellings;
 use super::{Shared, is_missing};
 use crate::error::shown;
 use crate::table::{Declared, Table};
-use crate::text::cells::Cell;
+use crate::text::{cells::Cell, number};
 use crate::{Layout, ReadError};
 use stream_core::Schema;
 
@@ -37,17 +37,24 @@ impl Labels {
             let placed = |error: ReadError| error.in_column(&field.name);
             match (&field.declared, labels.columns.len()) {
                 (Declared::Nominal(values), 1) => {
-                    let add = |label: &str| add_label(schema, layout, label);
-                    labels.spellings = Spellings::closed(values.clone(), add).map_err(placed)?;
+                    // A declared label that the map lacks is a fault only if a row has it.
+                    let mapped = |label: &str| {
+                        layout.label_map.as_ref().is_none_or(|map| map.path(label).is_some())
+                    };
+                    let add = |label: &str| {
+                        mapped(label).then(|| add_label(schema, layout, label)).transpose()
+                    };
+                    labels.spellings =
+                        Spellings::closed(values.clone(), &layout.missing, add).map_err(placed)?;
                 }
                 (Declared::Hierarchy(nodes), 1) => {
                     declare_hierarchy(schema, nodes).map_err(ReadError::new).map_err(placed)?;
                     labels.declared_hierarchy = true;
                 }
                 (Declared::Nominal(values), _) => {
-                    labels
-                        .levels
-                        .push(Spellings::closed(values.clone(), |_| Ok(0)).map_err(placed)?);
+                    labels.levels.push(
+                        Spellings::closed(values.clone(), &[], |_| Ok(Some(0))).map_err(placed)?,
+                    );
                 }
                 _ => labels.levels.push(Spellings::default()),
             }
@@ -109,15 +116,21 @@ impl Labels {
         let schema = &mut shared.schema;
         let class = if self.declared_hierarchy {
             deepest(schema, text)?
-        } else if layout.label_map.as_ref().is_some_and(|map| map.path(text).is_some())
+        } else if layout.label_map.is_some()
             || layout.label_delimiter.as_ref().is_some_and(|mark| text.contains(mark))
         {
             add_label(schema, layout, text)?
-        } else if let Some(class) = schema.class_id(text).filter(|_| layout.label_map.is_none()) {
+        } else if let Some(class) = schema.class_id(text) {
             class
         } else {
             let (name, warning) = self.spellings.name(text);
             shared.warnings.extend(warning.map(|warning| format!("the label {warning}")));
+            if number::is_absent(text) {
+                let text = shown(text);
+                shared.warnings.push(format!(
+                    "the label {text} is read as a class; if it stands for none, pass --missing"
+                ));
+            }
             add_label(schema, layout, &name)?
         };
         self.spellings.remember(text, class);

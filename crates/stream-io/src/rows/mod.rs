@@ -10,7 +10,7 @@ mod sparse;
 mod spellings;
 
 use crate::table::{Declared, Plan, Table};
-use crate::text::cells::{Cells, Dialect};
+use crate::text::cells::{Cell, Cells, Dialect};
 use crate::text::{date::Pattern, lines::Lines, number::Numbers};
 use crate::{Layout, ReadError, Role};
 use labels::Labels;
@@ -50,6 +50,8 @@ pub(crate) struct Decoder {
     omitted: Vec<String>,
     cells: Cells,
     sparse: sparse::Sparse,
+    /// The line after a CSV header.
+    first_line: u64,
 }
 
 impl Decoder {
@@ -57,6 +59,7 @@ impl Decoder {
     pub(crate) fn new(table: Table, plan: Plan, shared: &mut Shared) -> Result<Self, ReadError> {
         let Plan { layout, targets, numbers } = plan;
         let labels = Labels::new(&table, &layout, targets, shared)?;
+        let first_line = table.skipped_lines + 2;
         let (mut slots, mut omitted) = (Vec::new(), Vec::new());
         for (field, column) in table.fields.into_iter().zip(&layout.columns) {
             omitted.push(match &field.declared {
@@ -75,9 +78,10 @@ impl Decoder {
                     let mut spellings =
                         Box::new(Spellings::open(schema.features()[feature].values()));
                     if let Declared::Nominal(values) = declared {
-                        let add =
-                            |value: &str| schema.add_value(feature, value).map_err(ReadError::new);
-                        *spellings = Spellings::closed(values, add)
+                        let add = |value: &str| {
+                            schema.add_value(feature, value).map(Some).map_err(ReadError::new)
+                        };
+                        *spellings = Spellings::closed(values, &layout.missing, add)
                             .map_err(|e| e.in_column(&column.name))?;
                     }
                     Slot::Nominal { feature, spellings }
@@ -98,6 +102,7 @@ impl Decoder {
             omitted,
             cells: Cells::default(),
             sparse: sparse::Sparse::default(),
+            first_line,
         })
     }
 
@@ -119,7 +124,7 @@ impl Decoder {
 }
 
 /// Whether a cell of a nominal or target column is missing.
-fn is_missing(cell: crate::text::cells::Cell<'_>, layout: &Layout) -> bool {
+fn is_missing(cell: Cell<'_>, layout: &Layout) -> bool {
     (!cell.literal && matches!(cell.text, "" | "?" | "<null>"))
         || layout.missing.iter().any(|word| word == cell.text)
 }

@@ -33,8 +33,10 @@ impl Decoder {
                     record.values[*feature] = value;
                 }
                 Slot::Nominal { feature, spellings } => {
-                    record.values[*feature] = spellings.id(cursor.text()?)?.into();
-                    filled = true;
+                    let text = cursor.text()?;
+                    filled |= !text.is_empty();
+                    record.values[*feature] =
+                        if text.is_empty() { f64::NAN } else { spellings.id(text)?.into() };
                 }
                 Slot::Date { feature, pattern } => {
                     let text = str::from_utf8(cursor.text()?).ok()?;

@@ -8,8 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 /// The values of one column.
 #[derive(Default)]
 pub(super) struct Spellings {
-    /// Ids plus one, by the low bits of the values that are one digit. Indicator columns are
-    /// common enough to deserve it.
+    /// The ids, plus one, of the values `0` to `9`. This spares indicator columns the hashing.
     digits: [u32; 10],
     /// Every spelling that has been read, or declared.
     met: HashMap<Box<[u8]>, u32>,
@@ -29,14 +28,21 @@ impl Spellings {
         spellings
     }
 
+    /// For a column that declares its values. `add` gives the id of each, if it is to have one. A
+    /// spelling of `missing` gets none, or the quick path would take it for a value.
     pub(super) fn closed(
         declared: Vec<String>,
-        mut add: impl FnMut(&str) -> Result<usize, ReadError>,
+        missing: &[String],
+        mut add: impl FnMut(&str) -> Result<Option<usize>, ReadError>,
     ) -> Result<Self, ReadError> {
         let mut spellings = Self::default();
         for value in &declared {
             check_length(value)?;
-            spellings.remember(value, add(value)?);
+            if !missing.contains(value)
+                && let Some(id) = add(value)?
+            {
+                spellings.remember(value, id);
+            }
             spellings.introduce(value);
         }
         Ok(Self { declared: Some(declared), ..spellings })

@@ -115,13 +115,14 @@ fn look(lines: &mut Lines, dialect: Dialect, most: usize) -> Result<Vec<Row>, Re
     Ok(rows)
 }
 
-/// The mark that gives most rows the same width, and most cells a number.
+/// Of the marks that give most rows one width, the one that leaves the most text as numbers. That
+/// is how `1,5;2,5` comes to be split at its semicolon.
 fn find_separator(lines: &mut Lines, most: usize) -> Result<Separator, ReadError> {
-    let mut best = (0.0, Separator::Byte(b','));
+    let mut best = None;
     let marks = b"\t;|,".map(Separator::Byte);
     for separator in marks.into_iter().chain([Separator::Spaces]) {
         // Spaces occur inside dates and names, so they are the last resort.
-        if separator == Separator::Spaces && best.0 > 0.0 {
+        if separator == Separator::Spaces && best.is_some() {
             break;
         }
         let rows = look(lines, Dialect::csv(separator), most)?;
@@ -131,15 +132,16 @@ fn find_separator(lines: &mut Lines, most: usize) -> Result<Separator, ReadError
         if even.is_empty() || 5 * even.len() < rows.len() {
             continue;
         }
-        let numbers: usize = even.iter().map(|cells| count(cells, number::is_any)).sum();
-        let score = (even.len() as f64 + numbers as f64 / width as f64) / rows.len() as f64;
-        // A lone header has no numbers to go by, and there the wider reading wins.
-        let score = score + if rows.len() == 1 && numbers == 0 { width as f64 * 1e-6 } else { 0.0 };
-        if score > best.0 {
-            best = (score, separator);
+        let numbers = even.iter().flat_map(|cells| cells.texts()).filter(|t| number::is_any(t));
+        let digits: usize = numbers.map(str::len).sum();
+        // A lone header has nothing else to go by than its width.
+        let lone_width = if rows.len() == 1 && digits == 0 { width } else { 0 };
+        let score = (2 * even.len() >= rows.len(), digits, even.len(), lone_width);
+        if best.is_none_or(|(best, _)| score > best) {
+            best = Some((score, separator));
         }
     }
-    Ok(best.1)
+    Ok(best.map_or(Separator::Byte(b','), |(_, separator)| separator))
 }
 
 /// The most frequent width, and of equals the largest. 0 if there is none.
@@ -197,6 +199,7 @@ fn is_header<'a>(
         }
     }
     let shift = usize::from(has_row_names(first, below.clone()));
+    let joined = repeats(first, below.clone());
     let (mut over_numbers, mut numbers, mut repeated, mut novel) = (0, 0, 0, 0);
     for (column, text) in first.texts().enumerate().filter(|(_, text)| !number::is_absent(text)) {
         let cells = below.clone().map(|cells| cells.get(column + shift).text);
@@ -204,9 +207,7 @@ fn is_header<'a>(
         let opening = cells.clone().take(OPENING_ROWS);
         if is_quantity(text) {
             numbers += 1;
-        } else if cells.clone().filter(|cell| *cell == text).count() > 0
-            && !repeats(first, below.clone())
-        {
+        } else if !joined && cells.clone().any(|cell| cell == text) {
             repeated += 1;
         } else if 2 * opening.clone().filter(|cell| is_quantity(cell)).count() > opening.count() {
             over_numbers += usize::from(!options.missing.iter().any(|word| word == text));

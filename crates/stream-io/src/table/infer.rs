@@ -1,6 +1,6 @@
 //! Finds the types of CSV columns, and how they write numbers and dates, from the sample.
 
-use super::Table;
+use super::{Declared, Field, Table};
 use crate::error::shown;
 use crate::text::date;
 use crate::text::number::{self, Numbers};
@@ -27,29 +27,33 @@ pub(super) fn role(
     missing: &[String],
     warnings: &mut Vec<String>,
 ) -> Role {
-    let (mut numbers, mut dressed, mut dates, mut words) = (Vec::new(), 0, 0, Vec::new());
+    let (mut numbers, mut dressed, mut dates, mut words) = (Vec::new(), 0, 0, 0);
+    let mut units = HashSet::new();
     for (line, text) in present(table, column, missing) {
         if number::is_any(text) {
             numbers.push((line, text));
         } else if date::is_any(text) {
             dates += 1;
-        } else if number::is_dressed(text) {
+        } else if let Some(unit) = number::dress(text) {
+            units.insert(unit);
             numbers.push((line, text));
             dressed += 1;
         } else {
-            words.push((line, text));
+            words += 1;
         }
     }
-    let total = numbers.len() + dates + words.len();
+    let total = numbers.len() + dates + words;
     let distinct = present(table, column, missing).map(|(_, t)| t).collect::<HashSet<_>>().len();
     let name = shown(&table.fields[column].name);
     if 2 * dates > total {
         return Role::Date;
     }
-    // Such as 2, 3, 4 and `5more`, or `36 months` and `60 months`.
-    let odd = dressed + dates + words.len();
-    let coded = total >= ENOUGH && distinct <= 12 && 10 * odd >= total;
-    if 2 * numbers.len() >= total && !coded {
+    // Such as 2, 3, 4 and `5more`; `36 months` and `60 months`; or the seats `12A` and `7C`.
+    let odd = dressed + dates + words;
+    let mostly_numbers = 2 * numbers.len() >= total + usize::from(dressed > 0);
+    let few = total >= ENOUGH && distinct <= 12 && 10 * odd >= total;
+    let coded = mostly_numbers && (few || (units.len() > 2 && 2 * dressed > total));
+    if mostly_numbers && !coded {
         let counts = |pair: &[(u64, &str)]| {
             let [before, after] = [0, 1].map(|at| pair[at].1.parse::<i64>().ok());
             before.is_some() && before.and_then(|n| n.checked_add(1)) == after
@@ -74,26 +78,33 @@ pub(super) fn role(
     Role::Nominal
 }
 
-/// Warns of a target that looks like a measurement or an id.
-pub(super) fn check_target(table: &Table, column: usize, warnings: &mut Vec<String>) {
+/// Why the column that is the target by default may not be meant as one.
+pub(super) fn doubt_target(table: &Table, column: usize) -> Option<String> {
     let labels: Vec<_> = present(table, column, &[]).map(|(_, text)| text).collect();
-    let distinct = labels.iter().collect::<HashSet<_>>().len();
-    let fraction = |text: &&str| {
+    let (rows, distinct) = (labels.len(), labels.iter().collect::<HashSet<_>>().len());
+    let measurement = |text: &&str| {
         let value = |decimal| Numbers::grouped(decimal).parse(text);
-        value(Decimal::Point).or_else(|| value(Decimal::Comma)).is_some_and(|x| x.fract() != 0.0)
+        let value = value(Decimal::Point).or_else(|| value(Decimal::Comma));
+        value.map_or_else(|| date::is_any(text), |x| x.fract() != 0.0)
     };
-    let measured =
-        distinct > 2 && (labels.iter().any(fraction) || labels.iter().all(|t| date::is_any(t)));
-    let name = shown(&table.fields[column].name);
-    if labels.is_empty() && !table.sample.is_empty() {
-        warnings
-            .push(format!("the target {name} is empty in the first rows; if wrong, pass --target"));
-    } else if measured || (labels.len() >= ENOUGH && 2 * distinct > labels.len()) {
-        warnings.push(format!(
-            "the target {name} has {distinct} different values in {} rows, and each is a class; \
-             if the labels are in another column, pass --target",
-            labels.len()
-        ));
+    let usual = |field: &&Field| {
+        ["class", "label", "target"].iter().any(|name| name.eq_ignore_ascii_case(&field.name))
+    };
+    let field = &table.fields[column];
+    if let Some(other) = table.fields.iter().find(usual).filter(|_| !usual(&field)) {
+        Some(format!("is the last column, though another is named {}", shown(&other.name)))
+    } else if matches!(field.declared, Declared::Numeric | Declared::Date(_)) && !usual(&field) {
+        Some("is not declared nominal, and each of its values is a class".to_owned())
+    } else if rows == 0 && !table.sample.is_empty() {
+        Some("is empty in the first rows".to_owned())
+    } else if distinct == 1 && rows >= ENOUGH && table.named && !usual(&field) {
+        Some(format!("has only one value in the first {rows} rows"))
+    } else if (distinct > 2 && labels.iter().any(measurement))
+        || (rows >= ENOUGH && 2 * distinct > rows)
+    {
+        Some(format!("has {distinct} different values in {rows} rows, and each is a class"))
+    } else {
+        None
     }
 }
 

@@ -101,7 +101,13 @@ pub(super) fn fresh(
     if targets.is_empty() {
         targets = default_target(table, &finder, &roles)?;
         targets.iter().for_each(|&column| roles[column] = Some(Role::Target));
-        infer::check_target(table, targets[0], warnings);
+        if let Some(doubt) =
+            infer::doubt_target(table, targets[0]).filter(|_| table.outputs.is_empty())
+        {
+            let name = shown(finder.names[targets[0]]);
+            warnings
+                .push(format!("the target {name} {doubt}; pass --target to confirm or change it"));
+        }
     }
     let (mut columns, mut features) = (Vec::new(), 0..);
     for (column, (field, role)) in table.fields.iter().zip(roles).enumerate() {

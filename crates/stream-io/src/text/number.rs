@@ -107,12 +107,12 @@ pub(crate) fn is_any(text: &str) -> bool {
     [Decimal::Point, Decimal::Comma].iter().any(|&d| Numbers::grouped(d).parse(text).is_some())
 }
 
-/// Whether `text` is a number dressed in a unit, a currency or an accountant's sign.
-pub(crate) fn is_dressed(text: &str) -> bool {
+/// What follows a number that is dressed in a unit, a currency or an accountant's sign.
+pub(crate) fn dress(text: &str) -> Option<&str> {
     let bare = text.trim_start_matches(|c: char| "$€£¥₹(<>~≈-− ".contains(c));
     let end = bare.rfind(|c: char| c.is_ascii_digit()).map_or(0, |last| last + 1);
     let (number, unit) = bare.split_at(end);
-    unit.chars().count() <= 8 && is_any(number)
+    (unit.chars().count() <= 8 && is_any(number)).then(|| unit.trim_matches([' ', ')', '-']))
 }
 
 /// Whether `text`, where a number or a date belongs, says that there is none.
