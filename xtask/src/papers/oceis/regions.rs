@@ -11,7 +11,7 @@ use stream_core::Instance;
 const SIDE: f64 = 10.0;
 const GRID: usize = 80;
 /// Rows of the majority and of the minority.
-const ROWS: [usize; 2] = [400, 80];
+const ROWS: [usize; 2] = [250, 60];
 /// The ellipses of the minority: a centre and two radii each.
 const PADS: [[f64; 4]; 3] = [[3.0, 7.0, 1.0, 1.4], [5.8, 7.6, 1.0, 1.3], [6.4, 2.9, 1.9, 1.2]];
 
