@@ -1,10 +1,74 @@
-//! The experiments of the paper behind `fuzzy-hoeffding`.
+//! The experiments of the fuzzy Hoeffding tree's paper, and those behind `preset=tuned`.
+
+mod data;
+mod description;
+mod figures;
+mod protocol;
+mod tables;
+mod tuned;
+mod variations;
 
 use crate::reproduce::{Paper, Report, Study};
+use anyhow::Result;
+use data::{Set, Source};
+use protocol::Runs;
 
-pub(super) const PAPER: Paper =
-    Paper { name: "fuzzy-hoeffding", title: "fuzzy-hoeffding", citation: "", run };
+pub(super) const PAPER: Paper = Paper {
+    name: "fuzzy-hoeffding",
+    title: "Fuzzy Hoeffding decision tree",
+    citation: "P. Ducange, F. Marcelloni and R. Pecori, \"Fuzzy Hoeffding Decision Tree for Data \
+               Stream Classification\", International Journal of Computational Intelligence \
+               Systems 14(1), 946-964, 2021. doi:10.2991/ijcis.d.210212.001",
+    run,
+};
 
-fn run(_: &Study, _: &mut Report) -> anyhow::Result<()> {
-    anyhow::bail!("this paper declares no experiments")
+fn run(study: &Study, report: &mut Report) -> Result<()> {
+    let mut sets = Vec::new();
+    for source in Source::ALL {
+        sets.extend(Set::load(study, source)?);
+    }
+    let runs = Runs::new(study, &sets)?;
+    report.prose(
+        "FHDT is `fuzzy-hoeffding` with its defaults (the reading called base) and with each \
+         feature's range given. HDT is `hoeffding-tree` with the same four parameters (`grace=26`, as the \
+         paper waits for more than 25 rows). NB marks \
+         adaptive naive Bayes leaves. The readings compact and strongest were fitted to the \
+         paper's tables and are not its method; tuned is ours, and finds its own ranges. Each \
+         chunk is scored and then learned, but the first is learned before it is scored.",
+    );
+    description::add(&sets, report)?;
+
+    report.heading("SEA and the hyperplanes").prose(
+        "F is the mean F1 of the classes, weighted by their rows. S1 and S2 have 50 and 100 \
+         chunks on SEA, and 20 and 40 on the hyperplanes. The paper gives SEA both 50,000 and \
+         60,000 rows; its crisp tree's size fits the former, so we keep the first 12,500 rows of \
+         each concept. Sizes are those before the chunk is learned.",
+    );
+    for source in [Source::Sea, Source::Hyperplane5, Source::Hyperplane9] {
+        tables::chunks(&runs, source, report)?;
+    }
+    tables::after_drift(&runs, report)?;
+    figures::synthetic(&runs, report)?;
+
+    report.heading("Optical digits").prose(
+        "The paper's split is unpublished. Ours joins the two files and holds out every tenth \
+         row. S1 to S4 have 5, 10, 15 and 20 chunks, and accuracy is that on the last.",
+    );
+    tables::chunks(&runs, Source::Digits, report)?;
+    variations::shuffled(study, report)?;
+    figures::digits(&runs, report)?;
+
+    report.heading("Occupancy").prose(
+        "F is the F1 of the class `empty`. Sizes are those after the chunk is learned. Table 10 \
+         averages the accuracy on each test file over the models after every chunk.",
+    );
+    tables::chunks(&runs, Source::Occupancy, report)?;
+    tables::test_files(&runs, report)?;
+    figures::occupancy(&runs, report)?;
+    figures::trees(&sets, report)?;
+
+    report.heading("Time and other readings");
+    variations::timing(study, &sets, report)?;
+    variations::ablation(study, &sets, report)?;
+    tuned::add(study, &runs, report)
 }
