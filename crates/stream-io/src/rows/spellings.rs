@@ -3,6 +3,7 @@
 use crate::error::{listed, shown};
 use crate::{ReadError, limits};
 use foldhash::HashMap;
+use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
 /// The values of one column.
@@ -13,8 +14,8 @@ pub(super) struct Spellings {
     /// Every spelling that has been read, or declared.
     met: HashMap<Box<[u8]>, u32>,
     /// The first name of each value, by its `identity` and by its `likeness`.
-    identical: HashMap<String, String>,
-    alike: HashMap<String, String>,
+    identical: HashMap<Arc<str>, Arc<str>>,
+    alike: HashMap<Arc<str>, Arc<str>>,
     /// The values of an ARFF attribute. No other is accepted.
     declared: Option<Vec<String>>,
     warned: bool,
@@ -72,7 +73,7 @@ impl Spellings {
         match &self.declared {
             Some(values)
                 if self.id(text.as_bytes()).is_none()
-                    && !self.identical.contains_key(&identity(text)) =>
+                    && !self.identical.contains_key(identity(text).as_str()) =>
             {
                 let (text, values) = (shown(text), listed(values));
                 Err(ReadError::bad_row(format!(
@@ -85,8 +86,8 @@ impl Spellings {
 
     /// The name under which `text` belongs in the schema, and perhaps a warning about it.
     pub(super) fn name(&mut self, text: &str) -> (String, Option<String>) {
-        if let Some(name) = self.identical.get(&identity(text)) {
-            return (name.clone(), None);
+        if let Some(name) = self.identical.get(identity(text).as_str()) {
+            return (name.to_string(), None);
         }
         let twin = self.introduce(text).filter(|_| !std::mem::replace(&mut self.warned, true));
         let warning = twin.map(|twin| {
@@ -99,9 +100,12 @@ impl Spellings {
     }
 
     /// Records a new name, and returns an earlier one that looks like it.
-    fn introduce(&mut self, name: &str) -> Option<String> {
-        self.identical.entry(identity(name)).or_insert_with(|| name.to_owned());
-        self.alike.insert(likeness(name), name.to_owned())
+    fn introduce(&mut self, name: &str) -> Option<Arc<str>> {
+        // Most names are their own keys, and are then stored once.
+        let stored = Arc::<str>::from(name);
+        let key = |key: String| if key == name { stored.clone() } else { key.into() };
+        self.identical.entry(key(identity(name))).or_insert_with(|| stored.clone());
+        self.alike.insert(key(likeness(name)), stored.clone())
     }
 }
 
@@ -121,6 +125,7 @@ fn identity(text: &str) -> String {
     }
     match text.split_once(['.', ',']) {
         Some((whole, "0" | "00")) if whole.parse::<i64>().is_ok() => whole.to_owned(),
+        _ if text.is_ascii() => text.to_owned(),
         _ => text.nfc().collect(),
     }
 }

@@ -33,6 +33,12 @@ fn too_many_classes_values_or_levels() {
 }
 
 #[test]
+fn an_endless_header() {
+    let line = format!("%{}\n", "c".repeat(1 << 20));
+    refused(format!("@relation r\n{}", line.repeat(17)), &["header", "16 MiB"]);
+}
+
+#[test]
 fn long_text() {
     let long = "z".repeat(limits::TEXT_BYTES + 1);
     refused(format!("x,y\n1,{long}\n"), &["line 2", "4096", "…"]);
