@@ -49,7 +49,10 @@ pub(crate) struct Term<T> {
 /// Working memory.
 #[derive(Clone, Debug)]
 pub(crate) struct Search<T> {
-    pub(crate) terms: Vec<Term<T>>,
+    /// Numbers with neither scale nor cap, nominal values and other numbers. Each has its own loop.
+    pub(crate) plain: Vec<Term<T>>,
+    pub(crate) nominal: Vec<Term<T>>,
+    pub(crate) scaled: Vec<Term<T>>,
     /// Infinite for a slot that is empty or excluded.
     distances: Vec<Lanes<T>>,
     found: Vec<Neighbour>,
@@ -57,11 +60,16 @@ pub(crate) struct Search<T> {
 
 impl<T> Search<T> {
     pub(crate) fn new() -> Self {
-        Self { terms: Vec::new(), distances: Vec::new(), found: Vec::new() }
+        let (plain, nominal, scaled, distances, found) = Default::default();
+        Self { plain, nominal, scaled, distances, found }
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        vec_bytes(&self.terms) + vec_bytes(&self.distances) + vec_bytes(&self.found)
+        vec_bytes(&self.plain)
+            + vec_bytes(&self.nominal)
+            + vec_bytes(&self.scaled)
+            + vec_bytes(&self.distances)
+            + vec_bytes(&self.found)
     }
 }
 
@@ -72,19 +80,19 @@ impl<T: Float> Window<T> {
         self.shape.check_values(values)?;
         self.prepare(values);
         let (rows, width) = (self.len(), self.columns.len());
-        let Search { terms, distances, .. } = &mut self.search;
-        distances.resize(rows.div_ceil(LANES), Lanes([T::ZERO; LANES]));
+        let search = &mut self.search;
+        search.distances.resize(rows.div_ceil(LANES), Lanes([T::ZERO; LANES]));
         let cells = &self.cells[..];
         vectorise(
             #[inline(always)]
             || match metric {
-                Metric::Manhattan => sum_gaps(cells, width, terms, distances, |gap| gap),
+                Metric::Manhattan => search.sum_gaps(cells, width, |gap| gap),
                 Metric::SquaredEuclidean => {
-                    sum_gaps(cells, width, terms, distances, |gap| gap * gap);
+                    search.sum_gaps(cells, width, |gap| gap * gap);
                 }
             },
         );
-        if let Some(last) = distances.get_mut(rows / LANES) {
+        if let Some(last) = search.distances.get_mut(rows / LANES) {
             last.0[rows % LANES..].fill(T::INFINITY);
         }
         Ok(())
@@ -136,23 +144,36 @@ impl<T: Float> Window<T> {
     }
 }
 
-#[inline(always)]
-fn sum_gaps<T: Float>(
-    cells: &[Lanes<T>],
-    width: usize,
-    terms: &[Term<T>],
-    distances: &mut [Lanes<T>],
-    power: impl Fn(T) -> T,
-) {
-    for (block, out) in distances.iter_mut().enumerate() {
-        let block = &cells[block * width..][..width];
-        let mut sums = [T::ZERO; LANES];
-        for &Term { feature, value, scale, cap } in terms {
-            for (sum, &cell) in sums.iter_mut().zip(&block[feature].0) {
-                *sum = *sum + power(((cell - value).magnitude() * scale).least(cap));
-            }
+impl<T: Float> Search<T> {
+    #[inline(always)]
+    fn sum_gaps(&mut self, cells: &[Lanes<T>], width: usize, power: impl Fn(T) -> T) {
+        for (block, out) in self.distances.iter_mut().enumerate() {
+            let (block, mut sums) = (&cells[block * width..][..width], [T::ZERO; LANES]);
+            add_terms(&mut sums, block, &self.plain, |cell, term| {
+                power((cell - term.value).magnitude())
+            });
+            add_terms(&mut sums, block, &self.nominal, |cell, term| {
+                if cell == term.value { T::ZERO } else { power(term.cap) }
+            });
+            add_terms(&mut sums, block, &self.scaled, |cell, term| {
+                power(((cell - term.value).magnitude() * term.scale).least(term.cap))
+            });
+            out.0 = sums;
         }
-        out.0 = sums;
+    }
+}
+
+#[inline(always)]
+fn add_terms<T: Float>(
+    sums: &mut [T; LANES],
+    block: &[Lanes<T>],
+    terms: &[Term<T>],
+    gap: impl Fn(T, Term<T>) -> T,
+) {
+    for &term in terms {
+        for (sum, &cell) in sums.iter_mut().zip(&block[term.feature].0) {
+            *sum = *sum + gap(cell, term);
+        }
     }
 }
 

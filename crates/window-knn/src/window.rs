@@ -47,6 +47,9 @@ pub struct Window<T: Float> {
     /// The slots of each class, oldest first.
     queues: Vec<VecDeque<u32>>,
     pub(crate) pushed: u64,
+    /// By feature: the latest value, and the stamp since which all rows have had it. A search
+    /// skips a feature in which no row differs from the query, as is usual with sparse flags.
+    runs: Vec<(f64, u64)>,
     pub(crate) search: Search<T>,
 }
 
@@ -66,6 +69,7 @@ impl<T: Float> Window<T> {
             slots: Vec::new(),
             queues: Vec::new(),
             pushed: 0,
+            runs: Vec::new(),
             search: Search::new(),
         };
         window.add_columns();
@@ -113,6 +117,7 @@ impl<T: Float> Window<T> {
             return;
         }
         self.columns.resize(new, Column { moments: Moments::new(), scale: 1.0, cap: T::LIMIT });
+        self.runs.resize(new, (f64::NAN, 0));
         let blocks = self.len().div_ceil(LANES);
         let mut cells = Vec::with_capacity(blocks * new);
         for block in 0..blocks {
@@ -151,7 +156,8 @@ impl<T: Float> Window<T> {
         let slot = self.claim(class, row.weight);
         let width = self.columns.len();
         for (feature, &value) in row.values.iter().enumerate() {
-            let moments = &mut self.columns[feature].moments;
+            let (moments, run) = (&mut self.columns[feature].moments, &mut self.runs[feature]);
+            *run = (value, if value == run.0 { run.1 } else { self.pushed - 1 });
             let stored = if self.shape.cardinality(feature).is_some() {
                 if value.is_nan() { NO_CATEGORY } else { value }
             } else if value.is_nan() {
@@ -178,10 +184,7 @@ impl<T: Float> Window<T> {
         let loser = if self.queues[class].len() >= self.per_class {
             Some(class)
         } else if self.len() >= self.capacity {
-            let oldest = |queue: &VecDeque<u32>| {
-                queue.front().map_or(u64::MAX, |&slot| self.slots[slot as usize].stamp)
-            };
-            (0..self.queues.len()).min_by_key(|&class| oldest(&self.queues[class]))
+            self.oldest().map(|(_, class)| class)
         } else {
             None
         };
@@ -214,20 +217,43 @@ impl<T: Float> Window<T> {
         let queues: usize = self.queues.iter().map(|queue| queue.capacity()).sum();
         let rows = vec_bytes(&self.cells) + vec_bytes(&self.slots) + queues * size_of::<u32>();
         let fixed = self.shape.heap_bytes() + vec_bytes(&self.columns) + vec_bytes(&self.queues);
-        rows + fixed + self.search.heap_bytes()
+        rows + fixed + vec_bytes(&self.runs) + self.search.heap_bytes()
     }
 
-    /// Lists the features in which `values` can be compared with the rows.
+    /// Lists the features in which `values` can differ from the rows.
     pub(crate) fn prepare(&mut self, values: &[f64]) {
-        self.search.terms.clear();
-        self.search.terms.reserve(values.len());
+        let oldest = self.oldest().map_or(0, |(stamp, _)| stamp);
+        let Search { plain, nominal, scaled, .. } = &mut self.search;
+        for terms in [&mut *plain, nominal, scaled] {
+            terms.clear();
+            terms.reserve(values.len());
+        }
         for (feature, (column, &value)) in self.columns.iter().zip(values).enumerate() {
-            let nominal = self.shape.cardinality(feature).is_some();
-            if column.scale > 0.0 && !value.is_nan() && (nominal || column.moments.weight() > 0.0) {
-                let cap = if nominal { column.cap.min(column.scale) } else { column.cap };
-                let [value, scale, cap] = [value, column.scale, cap].map(T::narrow);
-                self.search.terms.push(Term { feature, value, scale, cap });
+            let (latest, since) = self.runs[feature];
+            if (value == latest && since <= oldest) || value.is_nan() || column.scale == 0.0 {
+                continue;
+            }
+            let [value, scale, cap] =
+                [T::narrow(value), T::exactly(column.scale), T::exactly(column.cap)];
+            if self.shape.cardinality(feature).is_some() {
+                nominal.push(Term { feature, value, scale, cap: cap.least(scale) });
+            } else if column.moments.weight() > 0.0 {
+                let as_is = column.scale == 1.0 && column.cap == T::LIMIT;
+                if as_is { &mut *plain } else { &mut *scaled }.push(Term {
+                    feature,
+                    value,
+                    scale,
+                    cap,
+                });
             }
         }
+    }
+
+    /// The stamp and class of the oldest row.
+    fn oldest(&self) -> Option<(u64, usize)> {
+        let front = |(class, queue): (usize, &VecDeque<u32>)| {
+            Some((self.slots[*queue.front()? as usize].stamp, class))
+        };
+        self.queues.iter().enumerate().filter_map(front).min()
     }
 }

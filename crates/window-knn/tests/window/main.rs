@@ -32,7 +32,11 @@ fn agrees_with_sorting<T: Float>(rows: &[Row], capacity: usize, per_class: usize
     window.set_scale(1, 2.0, 5.0);
     let mut kept: Vec<(usize, [f64; 3], usize)> = Vec::new();
     for (time, &(values, class)) in rows.iter().enumerate() {
-        let x = values.map(f64::from);
+        let mut x = values.map(f64::from);
+        if time % 90 > 20 {
+            // Long runs of one value, which the search skips.
+            x[time / 90] = 1.0;
+        }
         let metric = [Metric::Manhattan, Metric::SquaredEuclidean][time % 2];
         let ties = [Ties::Older, Ties::Newer][time / 2 % 2];
         let banned = time % 5;
