@@ -1,4 +1,4 @@
-use crate::nodes::{Nodes, class_name};
+use crate::nodes::Nodes;
 use crate::params::bytes;
 use crate::{HierKnnParams, Search};
 use serde::{Deserialize, Serialize};
@@ -134,7 +134,7 @@ impl Classifier for HierKnn {
         let mut table = Table::new("Stored rows", ["label", "rows"]);
         for class in (0..self.nodes.len()).map(|node| self.nodes.class(node)) {
             if self.window.class_len(class) > 0 {
-                table.push([class_name(schema, class).into(), self.window.class_len(class).into()]);
+                table.push([schema.class_name(class).into(), self.window.class_len(class).into()]);
             }
         }
         let (k, rows) = (self.params.k, self.window.len());
@@ -150,7 +150,7 @@ impl Classifier for HierKnn {
         let mut table = Table::new("Votes", ["winner", "neighbour", "distance", "rows ago"]);
         let class = self.descend(values, |_, winner, voters| {
             for voter in voters {
-                let [winner, label] = [winner, voter.class].map(|c| class_name(schema, c).into());
+                let [winner, label] = [winner, voter.class].map(|c| schema.class_name(c).into());
                 table.push([
                     winner,
                     label,
@@ -159,7 +159,7 @@ impl Classifier for HierKnn {
                 ]);
             }
         })?;
-        let summary = |class| format!("The path ends at {}.", class_name(schema, class));
+        let summary = |class| format!("The path ends at {}.", schema.class_name(class));
         Ok(class.map(|class| Explanation::new(summary(class)).with_table(table)))
     }
 }

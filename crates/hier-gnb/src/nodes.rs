@@ -127,11 +127,6 @@ impl Nodes {
     }
 }
 
-/// The name of a class, or its number if `schema` is not the model's.
-pub(crate) fn class_name(schema: &Schema, class: usize) -> String {
-    schema.classes().get(class).cloned().unwrap_or_else(|| class.to_string())
-}
-
 #[derive(Serialize, Deserialize)]
 struct SavedNodes {
     taxonomy: Taxonomy,

@@ -1,5 +1,4 @@
 use super::HierGnb;
-use crate::nodes::class_name;
 use stats_incremental::Variance;
 use stream_core::explanation::{Cell, Table};
 use stream_core::support::{argmax, softmax};
@@ -20,7 +19,7 @@ impl HierGnb {
             }
             let class = self.nodes.class(node);
             table.push([
-                class_name(schema, class).into(),
+                schema.class_name(class).into(),
                 self.nodes.taxonomy().depth(class).into(),
                 self.summaries.numeric.weight(node).into(),
                 self.contrasts(schema, node, self.nodes.under(parent)).into(),
@@ -76,7 +75,7 @@ impl HierGnb {
             softmax(&mut self.scores);
             let stopped = at.is_some_and(|node| self.nodes.class(node) == class);
             for (place, (&node, &share)) in siblings.iter().zip(&self.scores).enumerate() {
-                let name = class_name(schema, self.nodes.class(node));
+                let name = schema.class_name(self.nodes.class(node));
                 let chosen = if place == best && !stopped { "yes" } else { "" };
                 table.push([step.into(), name.into(), share.into(), chosen.into()]);
             }
@@ -85,7 +84,7 @@ impl HierGnb {
             }
             at = Some(siblings[best]);
         }
-        Explanation::new(format!("The path ends at {}.", class_name(schema, class)))
+        Explanation::new(format!("The path ends at {}.", schema.class_name(class)))
             .with_table(table)
     }
 }
