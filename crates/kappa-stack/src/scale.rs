@@ -2,6 +2,9 @@ use serde::{Deserialize, Serialize};
 use stats_incremental::{GaussianTable, NumericRow, Variance};
 use stream_core::{Shape, support::vec_bytes};
 
+/// No scaled number lies farther from 0.
+const BOUND: f64 = 6.0;
+
 /// Standardises numeric features. Its scales change only when they are refreshed, so that a row
 /// costs a multiplication per feature.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,7 +47,7 @@ impl Scale {
         let nominal = |feature| shape.cardinality(feature).is_some();
         self.centres.resize(shape.features(), 0.0);
         self.factors.extend((self.factors.len()..shape.features()).map(|f| f64::from(nominal(f))));
-        let bound = |feature| if nominal(feature) { f64::INFINITY } else { 6.0_f64 };
+        let bound = |feature| if nominal(feature) { f64::INFINITY } else { BOUND };
         self.bounds = (0..shape.features()).map(bound).collect();
         self.row = NumericRow::new(shape);
     }
@@ -61,29 +64,12 @@ impl Scale {
     }
 
     #[inline]
-    pub(crate) fn learn(&mut self, values: &[f64], clip: bool) {
-        if 0.0_f64 > 0.0 && clip {
-            let v: Vec<f64> = values
-                .iter()
-                .enumerate()
-                .map(|(f, &x)| {
-                    if self.factors[f] > 1e100 || self.factors[f] == 0.0 {
-                        x
-                    } else {
-                        let r = 0.0_f64 / self.factors[f];
-                        x.clamp(self.centres[f] - r, self.centres[f] + r)
-                    }
-                })
-                .collect();
-            self.row.set(&v);
-        } else {
-            self.row.set(values);
-        }
+    pub(crate) fn learn(&mut self, values: &[f64]) {
+        self.row.set(values);
         self.moments.add(0, &self.row, 1.0);
     }
 
     pub(crate) fn refresh(&mut self) {
-        self.moments.fade(1.0_f64);
         for (column, &feature) in self.row.features().iter().enumerate() {
             let moments = self.moments.moments(0, column);
             if moments.weight() > 0.0 {

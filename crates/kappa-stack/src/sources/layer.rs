@@ -11,13 +11,12 @@ struct Cell {
     squares: Lanes,
 }
 
-/// How a layer learns: by AdaGrad with fading.
+/// How a layer learns: by AdaGrad with fading. A sum of squares counts as at least 1, so that a
+/// small gradient makes a small step.
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
     pub(super) rate: f32,
     pub(super) fading: f32,
-    /// The sum of squares of a weight that has had no gradient for long.
-    pub(super) floor: f32,
 }
 
 /// A weight from each input to each output. A row costs only as much as it has signals.
@@ -101,9 +100,8 @@ impl Layer {
         for &(input, value) in signals {
             for (cell, error) in self.cells[input as usize * self.groups..].iter_mut().zip(errors) {
                 let gradient = error.load(simd) * value;
-                let squares = gradient
-                    .mul_add(gradient, cell.squares.load(simd) * pace.fading)
-                    .max(pace.floor);
+                let squares =
+                    gradient.mul_add(gradient, cell.squares.load(simd) * pace.fading).max(1.0);
                 let step = rough_inverse_root(squares) * -pace.rate;
                 cell.squares.store(squares);
                 cell.weights.store(gradient.mul_add(step, cell.weights.load(simd)));

@@ -9,6 +9,15 @@ use stats_incremental::kernels::with_simd;
 use stats_incremental::random::Random;
 use stream_core::{Shape, support::vec_bytes};
 
+/// The steady network's steps shrink for some 50,000 rows, and the agile one's for only 500.
+const STEADY: Pace = Pace { rate: 0.2, fading: 0.999_98 };
+const AGILE: Pace = Pace { rate: 0.3, fading: 0.998 };
+/// A row whose class is this probable has too little to teach to be worth a step.
+const SETTLED: f32 = 0.99;
+/// The standard deviation of a hidden unit's first sums, and of a nominal value's first weights.
+const FIRST_SUMS: f64 = 0.3;
+const FIRST_WEIGHTS: f64 = 0.1;
+
 /// A network with one layer of rectified units.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Network {
@@ -60,11 +69,12 @@ impl Network {
 
     pub(super) fn grow(&mut self, shape: &Shape, classes: usize, params: &KappaStackParams) {
         let groups = classes.div_ceil(LANES).max(1);
-        self.inputs.grow(shape);
-        self.widen(1.0_f64 / (shape.features().max(1) as f64).sqrt());
-        self.output.grow(self.units(), groups, || 0.0);
         self.work.most_inputs = params.source_bytes() / (self.hidden.groups() * Layer::CELL_BYTES);
-        self.work.signals.resize(shape.features() + 1, (0, 0.0));
+        self.inputs.grow(shape, self.work.most_inputs, !self.agile);
+        self.widen(FIRST_SUMS / (shape.features().max(1) as f64).sqrt());
+        self.output.grow(self.units(), groups, || 0.0);
+
+        self.work.signals.resize(self.inputs.most_signals(), (0, 0.0));
         self.work.sums.resize(self.hidden.groups(), Lanes::default());
         self.work.firing.resize(self.units(), (0, 1.0));
         self.work.errors.resize(groups, Lanes::default());
@@ -94,7 +104,7 @@ impl Network {
     #[inline(never)]
     fn admit(&mut self, values: &[f64]) {
         self.inputs.admit(values, self.work.most_inputs);
-        self.widen(0.1_f64);
+        self.widen(FIRST_WEIGHTS);
     }
 
     /// Scores the classes, and returns how many units fire.
@@ -122,7 +132,7 @@ impl Network {
         shares: &mut [Lanes],
         lesson: Lesson,
     ) {
-        if *at(shares, lesson.class) > 0.99 {
+        if *at(shares, lesson.class) > SETTLED {
             return;
         }
         let (sums, errors) = (&mut self.work.sums, &mut self.work.errors);
@@ -132,11 +142,7 @@ impl Network {
                 (share.load(simd) - one_hot(simd, group, lesson.class)) * lesson.step_weight(),
             );
         }
-        let pace = if self.agile {
-            Pace { rate: 0.3, fading: 0.998, floor: 1.0 }
-        } else {
-            Pace { rate: 0.2, fading: 0.99998, floor: 1.0 }
-        };
+        let pace = if self.agile { AGILE } else { STEADY };
         sums.fill(Lanes::default());
         for &(unit, _) in &firing[1..] {
             *at(sums, unit as usize - 1) = self.output.blame(simd, unit as usize, errors);

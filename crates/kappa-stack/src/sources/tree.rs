@@ -4,15 +4,30 @@ use crate::kappa::FadingKappa;
 use hoeffding_tree::{HoeffdingTree, HoeffdingTreeParams, Member};
 use serde::{Deserialize, Serialize};
 use stats_incremental::random::{Poisson, Random};
+use std::sync::LazyLock;
 use stream_core::support::vec_bytes;
 use stream_core::{Classifier, Error, Schema, Shape};
+
+/// The share of each row in the kappa for voting, and in the kappa for renewal.
+const VOTE_RATE: f64 = 0.01;
+const RENEWAL_RATE: f64 = 0.003;
+/// The kappa that a tree is credited with each time its age doubles, so that a lucky candidate
+/// does not displace one that took long to grow.
+const SENIORITY: f64 = 0.01;
+/// A tree's share of the features is drawn from this range, and three in eight get them all.
+const FEATURES: (f64, f64) = (0.5, 1.3);
+
+/// The weights with which a tree learns rows.
+static POISSON: LazyLock<Poisson> = LazyLock::new(|| Poisson::new(6.0));
 
 /// A Hoeffding tree on some of the features, and how well it has been doing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Tree {
     tree: HoeffdingTree,
     random: Random,
+    /// Decides its say in the vote.
     kappa: FadingKappa,
+    /// Decides whether it is replaced.
     slow: FadingKappa,
     /// Rows learned since it was planted.
     age: u64,
@@ -27,16 +42,9 @@ impl Tree {
     pub(crate) fn all(shape: &Shape, params: &KappaStackParams) -> Result<Vec<Self>, Error> {
         let count = if params.members == 0 { 0 } else { params.members + 1 };
         let settings = HoeffdingTreeParams::default()
-            .grace(200.0_f64)
-            .delta(0.01_f64)
-            .tie(0.05_f64)
-            .min_variance(1e-3_f64)
-            .max_values(64.0_f64 as usize)
-            .leaves(if 0.0_f64 > 0.0 {
-                hoeffding_tree::Leaves::Majority
-            } else {
-                hoeffding_tree::Leaves::Adaptive
-            })
+            .delta(0.01)
+            .min_variance(1e-3)
+            .max_values(64)
             .memory_mb((params.memory_mb / 2.0 / count.max(1) as f64).max(0.001));
         let plant = |member| {
             let (kappa, slow, age, votes, subset) = Default::default();
@@ -55,7 +63,10 @@ impl Tree {
     }
 
     pub(crate) fn fits(&self, shape: &Shape) -> bool {
-        self.tree.shape() == shape && self.kappa.is_sound() && self.age < 1 << 62
+        self.tree.shape() == shape
+            && self.kappa.is_sound()
+            && self.slow.is_sound()
+            && self.age < 1 << 62
     }
 
     pub(crate) fn grow(&mut self, schema: &Schema) -> Result<(), Error> {
@@ -85,8 +96,8 @@ impl Tree {
     /// Starts afresh on newly drawn features.
     pub(crate) fn replant(&mut self) {
         let features = self.tree.shape().features();
-        let share = 0.3_f64 + 0.7_f64 * self.random.uniform();
-        let size = ((share * features as f64).ceil() as usize).min(features).min(1e9_f64 as usize);
+        let share = FEATURES.0 + (FEATURES.1 - FEATURES.0) * self.random.uniform();
+        let size = ((share * features as f64).ceil() as usize).min(features);
         self.random.subset_into(features, size, &mut self.subset);
         self.tree.reset_with_features(&self.subset);
         self.kappa.clear();
@@ -95,7 +106,6 @@ impl Tree {
     }
 
     pub(crate) fn run(&mut self, block: &Block, out: &mut Opinions) {
-        let poisson = Poisson::new(6.0_f64);
         out.reset(block);
         self.votes.resize(block.classes, 0.0);
         for row in 0..block.len() {
@@ -104,12 +114,12 @@ impl Tree {
             self.votes.fill(0.0);
             let label = visit.add_vote(1.0, &mut self.votes).filter(|&class| class < block.classes);
             out.set(row, &self.votes, 1.0);
-            out.says.push(self.kappa.value().max(0.01).powi(4.0_f64 as i32) as f32);
+            out.says.push(self.kappa.value().max(0.01).powi(4) as f32);
             if let Some(lesson) = lesson {
                 visit
-                    .learn(lesson.class, lesson.weight * f64::from(poisson.draw(&mut self.random)));
-                self.kappa.add(lesson.class, label, 0.01_f64);
-                self.slow.add(lesson.class, label, 0.01_f64);
+                    .learn(lesson.class, lesson.weight * f64::from(POISSON.draw(&mut self.random)));
+                self.kappa.add(lesson.class, label, VOTE_RATE);
+                self.slow.add(lesson.class, label, RENEWAL_RATE);
                 self.age += 1;
             }
         }
@@ -117,22 +127,20 @@ impl Tree {
 
     pub(crate) fn heap_bytes(&self) -> usize {
         let scratch = vec_bytes(&self.votes) + vec_bytes(&self.subset);
-        self.tree.size_bytes() - size_of::<HoeffdingTree>() + self.kappa.heap_bytes() + scratch
+        self.tree.size_bytes() - size_of::<HoeffdingTree>()
+            + self.kappa.heap_bytes()
+            + self.slow.heap_bytes()
+            + scratch
     }
 }
 
 /// Lets the candidate replace the weakest voter if it is better, and plants a new candidate.
-/// Returns the place of the voter that was replaced.
-pub(crate) fn renew(trees: &mut [Tree]) -> Option<usize> {
-    let (candidate, voters) = trees.split_last_mut()?;
-    let worth =
-        |tree: &Tree| tree.slow.value() + 0.0_f64 * (tree.age as f64 / 256.0).max(1.0).log2();
-    let (place, weakest) =
-        voters.iter_mut().enumerate().min_by(|a, b| worth(a.1).total_cmp(&worth(b.1)))?;
-    let better = worth(candidate) > worth(weakest);
-    if better {
+pub(crate) fn renew(trees: &mut [Tree]) {
+    let Some((candidate, voters)) = trees.split_last_mut() else { return };
+    let worth = |tree: &Tree| tree.slow.value() + SENIORITY * f64::from(tree.age.max(1).ilog2());
+    let weakest = voters.iter_mut().min_by(|a, b| worth(a).total_cmp(&worth(b)));
+    if let Some(weakest) = weakest.filter(|weakest| worth(candidate) > worth(weakest)) {
         std::mem::swap(candidate, weakest);
     }
     candidate.replant();
-    better.then_some(place)
 }

@@ -56,7 +56,8 @@ impl KappaStack {
         let Some(class) = self.probabilities(values, &mut shares)? else { return Ok(None) };
         let mut summary = format!("The prediction is {}.", schema.class_name(class));
         if argmax(&shares).is_some_and(|likeliest| shares[likeliest] > shares[class]) {
-            summary += " It is not the likeliest class, but is far likelier here than usual.";
+            summary +=
+                " It is not the likeliest class, but the best for kappa, being rare elsewhere.";
         }
         let mut sources =
             Table::new("Sources", ["source", "weight", "its class", "its probability"]);
@@ -86,11 +87,10 @@ impl KappaStack {
     /// Each source's weight in the blend and, last, that of the trees together.
     fn source_weights(&self) -> Vec<(&'static str, f64)> {
         let (sources, members) = (&self.state.sources, self.state.params.members);
-        let weights: Vec<f64> = self.state.blend.weights().collect();
-        let trees = weights[0] + weights[1 + sources.len()..][..members].iter().sum::<f64>();
+        let weights = self.state.blend.weights();
         let named =
             sources.iter().zip(&weights[1..]).map(|(source, &weight)| (source.name(), weight));
-        named.chain((members > 0).then_some(("trees", trees))).collect()
+        named.chain((members > 0).then_some(("trees", weights[0]))).collect()
     }
 
     /// For each feature, the mean `change` in the probabilities when the first row of a pair takes

@@ -134,7 +134,7 @@ impl KappaStack {
                         .lessons
                         .push(class.map(|class| Lesson { class, weight: row.weight }));
                     if class.is_some() {
-                        self.state.scale.learn(row.values, self.state.learned > 16);
+                        self.state.scale.learn(row.values);
                         self.state.remember(row);
                         self.state.learned += 1;
                         due = self.is_due();
@@ -148,10 +148,8 @@ impl KappaStack {
         self.consult();
         if due {
             self.state.scale.refresh();
-            if self.state.learned.is_multiple_of(PERIOD * 1.0_f64 as u64)
-                && let Some(place) = renew(&mut self.state.trees)
-            {
-                self.state.blend.forget(1 + self.state.sources.len() + place);
+            if self.state.learned.is_multiple_of(PERIOD) {
+                renew(&mut self.state.trees);
             }
         }
         self.block.len()
@@ -342,7 +340,7 @@ impl Learner for KappaStack {
         let shape = Shape::of(schema);
         let (sources, trees) = (Source::all(&shape, &params), Tree::all(&shape, &params)?);
         let recent = Batch::new(schema);
-        let (scale, blend) = (Scale::new(), Blend::new(params.members, sources.len()));
+        let (scale, blend) = (Scale::new(), Blend::new());
         Self::assemble(State {
             params,
             shape,

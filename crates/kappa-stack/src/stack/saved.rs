@@ -24,8 +24,8 @@ impl TryFrom<State> for KappaStack {
         ensure_state(fit, "the trees do not fit the parameters and the schema")?;
         let fit = sources.iter().all(|source| source.fits(shape, classes.len()));
         ensure_state(fit, "a source does not fit the schema")?;
-        let weights = 1 + sources.len() + params.members;
-        ensure_state(blend.fits(weights), "the blend does not fit the sources")?;
+
+        ensure_state(blend.fits(sources.len()), "the blend does not fit the sources")?;
         let rows = recent.rows();
         ensure_state(rows.shape() == shape && rows.len() <= RECENT, "the recent rows do not fit")?;
         Self::assemble(state)
