@@ -1,9 +1,76 @@
-//! The experiments of the paper behind `hier-gnb`.
+//! GNB-hDS: the paper's three tables and four tests, and the variants that it only sketches.
 
-use crate::reproduce::{Paper, Report, Study};
+mod prepare;
+mod published;
+mod runs;
+mod variants;
 
-pub(super) const PAPER: Paper = Paper { name: "hier-gnb", title: "hier-gnb", citation: "", run };
+use crate::reproduce::{Paper, Reference, Report, Study};
+use anyhow::Result;
+use runs::{INSECTS, Measured, Run};
 
-fn run(_: &Study, _: &mut Report) -> anyhow::Result<()> {
-    anyhow::bail!("this paper declares no experiments")
+pub(super) const PAPER: Paper = Paper {
+    name: "hier-gnb",
+    title: "GNB-hDS",
+    citation: "E. Tieppo, J. P. Barddal and J. C. Nievola, \"Classifying Potentially Unbounded \
+        Hierarchical Data Streams with Incremental Gaussian Naive Bayes\", BRACIS 2021, \
+        doi:10.1007/978-3-030-91702-9_28.",
+    run,
+};
+
+/// Hierarchical streams that are not in the paper.
+const ADDITIONAL: [&str; 4] = ["diatoms", "imclef07a", "imclef07d", "glass-hier"];
+
+/// What was measured on each stream, and what an independent prototype measured.
+struct Results<'a> {
+    study: &'a Study,
+    streams: Vec<(&'a str, Option<Measured>)>,
+    prototype: Reference,
+}
+
+impl Results<'_> {
+    fn stream(&self, name: &str) -> Option<&Measured> {
+        self.streams.iter().find(|stream| stream.0 == name)?.1.as_ref()
+    }
+
+    fn run(&self, name: &str, preparation: &str, learner: &str) -> Option<Run> {
+        self.stream(name)?.run("file", preparation, learner)
+    }
+
+    fn hf(&self, name: &str, preparation: &str, learner: &str) -> Option<f64> {
+        self.run(name, preparation, learner).map(|run| run.hf)
+    }
+
+    /// The prototype's hF for one of the two learners at its defaults.
+    fn expected(&self, name: &str, order: &str, preparation: &str, learner: &str) -> Option<f64> {
+        let (k, n) = if learner == runs::KNN { ("1", "20") } else { ("", "") };
+        let key =
+            [("dataset", name), ("order", order), ("transform", preparation), ("k", k), ("n", n)];
+        self.prototype.number(&key, "hf")
+    }
+}
+
+/// How far a score may lie from the prototype's. Whole-number features tie, and Glass is short.
+fn tolerance(name: &str) -> f64 {
+    match name {
+        INSECTS => 0.02,
+        "glass-hier" => 0.6,
+        _ => 0.3,
+    }
+}
+
+fn run(study: &Study, report: &mut Report) -> Result<()> {
+    let table1 = Reference::parse(include_str!("paper_table1.csv"))?;
+    let forgetting = Reference::parse(include_str!("measured_forgetting.csv"))?;
+    let published: Vec<String> = table1.rows().map(|row| row.text("dataset").to_owned()).collect();
+    let names: Vec<&str> =
+        ADDITIONAL.into_iter().chain(published.iter().map(String::as_str)).collect();
+    let learners = variants::learners(&forgetting);
+    let measure = |name: &&str| runs::measure(study, name, &learners);
+    let measured = study.cells("streams", &names, |name| name.to_string(), measure)?;
+    let streams = names.iter().copied().zip(measured).collect();
+    let results =
+        Results { study, streams, prototype: Reference::parse(include_str!("measured_hf.csv"))? };
+    published::report(&results, &table1, report)?;
+    variants::report(&results, &forgetting, report)
 }
