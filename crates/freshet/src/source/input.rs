@@ -93,10 +93,8 @@ impl Source {
             }
             match self.generator(name)? {
                 Some(stream) => endless = stream.progress().is_none(),
-                None if is_pipe(name) => {}
-                None => drop(name.metadata().map_err(|cause| {
-                    Error::Input(format!("cannot open {}: {cause}", name.display()).into())
-                })?),
+                None if is_pipe(name) || name.exists() => {}
+                None => drop(self.options.open(name)?),
             }
         }
         Ok(endless && self.limit.is_none())
