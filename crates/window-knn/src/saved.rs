@@ -1,4 +1,5 @@
-use crate::window::{Column, LANES};
+use crate::float::LANES;
+use crate::window::Column;
 use crate::{Float, Window};
 use serde::{Deserialize, Serialize};
 use stream_core::{Error, Shape, limits, support::ensure_state};

@@ -1,6 +1,7 @@
-use crate::window::{LANES, Lanes};
+use crate::float::{Gap, LANES};
+use crate::window::{Lanes, Slot};
 use crate::{Float, Window};
-use stats_incremental::kernels::vectorise;
+use stats_incremental::kernels::{fearless_simd::Simd, with_simd};
 use stream_core::{Error, support::vec_bytes};
 
 /// How the gaps in the features add up to a distance.
@@ -83,15 +84,10 @@ impl<T: Float> Window<T> {
         let search = &mut self.search;
         search.distances.resize(rows.div_ceil(LANES), Lanes([T::ZERO; LANES]));
         let cells = &self.cells[..];
-        vectorise(
-            #[inline(always)]
-            || match metric {
-                Metric::Manhattan => search.sum_gaps(cells, width, |gap| gap),
-                Metric::SquaredEuclidean => {
-                    search.sum_gaps(cells, width, |gap| gap * gap);
-                }
-            },
-        );
+        with_simd!(simd => match metric {
+            Metric::Manhattan => search.sum_gaps(simd, cells, width, false),
+            Metric::SquaredEuclidean => search.sum_gaps(simd, cells, width, true),
+        });
         if let Some(last) = search.distances.get_mut(rows / LANES) {
             last.0[rows % LANES..].fill(T::INFINITY);
         }
@@ -117,94 +113,50 @@ impl<T: Float> Window<T> {
         found.clear();
         found.reserve(k);
         let order = |age: u64| if ties == Ties::Older { !age } else { age };
-        vectorise(
-            #[inline(always)]
-            || {
-                let mut bound = bound(distances, k);
-                for (lanes, slots) in distances.iter().zip(slots.chunks(LANES)) {
-                    let mut close = 0_u32;
-                    for lane in 0..LANES {
-                        close |= u32::from(lanes.0[lane] <= bound) << lane;
-                    }
-                    while close != 0 {
-                        let lane = close.trailing_zeros() as usize;
-                        close &= close - 1;
-                        let (distance, slot) = (lanes.0[lane].into(), &slots[lane]);
-                        let (class, weight, age) =
-                            (slot.class, slot.weight, pushed - slot.stamp - 1);
-                        insert(found, k, Neighbour { distance, class, weight, age }, order);
-                    }
-                    if let Some(last) = found.last().filter(|_| found.len() == k) {
-                        bound = T::exactly(last.distance);
-                    }
+        with_simd!(simd => {
+            let mut bound = T::bound(simd, distances.iter().map(|lanes| &lanes.0), k);
+            for (lanes, slots) in distances.iter().zip(slots.chunks(LANES)) {
+                let mut close = T::within(simd, &lanes.0, bound);
+                while close != 0 {
+                    let lane = close.trailing_zeros() as usize;
+                    close &= close - 1;
+                    let (distance, Slot { class, weight, stamp }) = (lanes.0[lane].into(), slots[lane]);
+                    let age = pushed - stamp - 1;
+                    insert(found, k, Neighbour { distance, class, weight, age }, order);
                 }
-            },
-        );
+                if let Some(last) = found.last().filter(|_| found.len() == k) {
+                    bound = T::exactly(last.distance);
+                }
+            }
+        });
         found
     }
 }
 
 impl<T: Float> Search<T> {
     #[inline(always)]
-    fn sum_gaps(&mut self, cells: &[Lanes<T>], width: usize, power: impl Fn(T) -> T) {
+    fn sum_gaps<S: Simd>(&mut self, simd: S, cells: &[Lanes<T>], width: usize, squared: bool) {
         for (block, out) in self.distances.iter_mut().enumerate() {
             let (block, mut sums) = (&cells[block * width..][..width], [T::ZERO; LANES]);
-            add_terms(&mut sums, block, &self.plain, |cell, term| {
-                power((cell - term.value).magnitude())
-            });
-            add_terms(&mut sums, block, &self.nominal, |cell, term| {
-                if cell == term.value { T::ZERO } else { power(term.cap) }
-            });
-            add_terms(&mut sums, block, &self.scaled, |cell, term| {
-                power(((cell - term.value).magnitude() * term.scale).least(term.cap))
-            });
+            for &Term { feature, value, .. } in &self.plain {
+                T::add_gaps(simd, &mut sums, &block[feature].0, value, Gap::Plain, squared);
+            }
+            for &Term { feature, value, cap, .. } in &self.nominal {
+                T::add_gaps(simd, &mut sums, &block[feature].0, value, Gap::Nominal(cap), squared);
+            }
+            for &Term { feature, value, scale, cap } in &self.scaled {
+                T::add_gaps(
+                    simd,
+                    &mut sums,
+                    &block[feature].0,
+                    value,
+                    Gap::Scaled(scale, cap),
+                    squared,
+                );
+            }
             out.0 = sums;
         }
     }
-}
-
-#[inline(always)]
-fn add_terms<T: Float>(
-    sums: &mut [T; LANES],
-    block: &[Lanes<T>],
-    terms: &[Term<T>],
-    gap: impl Fn(T, Term<T>) -> T,
-) {
-    for &term in terms {
-        for (sum, &cell) in sums.iter_mut().zip(&block[term.feature].0) {
-            *sum = *sum + gap(cell, term);
-        }
-    }
-}
-
-/// A finite distance within which the `k` nearest rows lie, and usually few others: the `k`-th
-/// least of the least distances in each lane.
-#[inline(always)]
-fn bound<T: Float>(distances: &[Lanes<T>], k: usize) -> T {
-    let mut minima = [T::INFINITY; LANES];
-    for lanes in distances {
-        for (least, &distance) in minima.iter_mut().zip(&lanes.0) {
-            *least = distance.least(*least);
-        }
-    }
-    // Ranking every lane against every other takes no branch, so it beats a selection.
-    let mut ranks = [0_u32; LANES];
-    for other in minima {
-        for (rank, &least) in ranks.iter_mut().zip(&minima) {
-            *rank += u32::from(other <= least);
-        }
-    }
-    for (least, &rank) in minima.iter_mut().zip(&ranks) {
-        *least = if rank >= k as u32 { *least } else { T::INFINITY };
-    }
-    let mut half = LANES / 2;
-    while half > 0 {
-        for lane in 0..half {
-            minima[lane] = minima[lane].least(minima[lane + half]);
-        }
-        half /= 2;
-    }
-    minima[0].least(T::MAX)
 }
 
 /// Puts a row in its place among the `k` nearest so far.

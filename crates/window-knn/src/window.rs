@@ -1,3 +1,4 @@
+use crate::float::LANES;
 use crate::search::{Search, Term};
 use crate::{Float, saved::SavedWindow};
 use serde::{Deserialize, Serialize};
@@ -6,8 +7,6 @@ use std::collections::VecDeque;
 use stream_core::support::vec_bytes;
 use stream_core::{Error, Instance, Shape};
 
-/// How many rows are compared with a query at once.
-pub(crate) const LANES: usize = 32;
 /// A missing nominal value, which differs from every other.
 const NO_CATEGORY: f64 = -1.0;
 
@@ -236,7 +235,12 @@ impl<T: Float> Window<T> {
             let [value, scale, cap] =
                 [T::narrow(value), T::exactly(column.scale), T::exactly(column.cap)];
             if self.shape.cardinality(feature).is_some() {
-                nominal.push(Term { feature, value, scale, cap: cap.least(scale) });
+                nominal.push(Term {
+                    feature,
+                    value,
+                    scale,
+                    cap: if cap < scale { cap } else { scale },
+                });
             } else if column.moments.weight() > 0.0 {
                 let as_is = column.scale == 1.0 && column.cap == T::LIMIT;
                 if as_is { &mut *plain } else { &mut *scaled }.push(Term {
