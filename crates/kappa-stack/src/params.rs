@@ -16,9 +16,9 @@ stream_core::params! {
         /// The latest rows among which neighbours are sought; 0 for no neighbours.
         window: usize = 512 => 0..=100_000;
         /// Hidden units of the slowly learning network, rounded up to a multiple of 8; 0 for none.
-        steady_units: usize = 64 => 0..=1024;
+        steady_units: usize = 48 => 0..=1024;
         /// Hidden units of the quickly learning network, likewise.
-        agile_units: usize = 32 => 0..=1024;
+        agile_units: usize = 16 => 0..=1024;
         /// Whether to predict from the sequence of earlier labels too. It helps only where labels
         /// repeat or cycle and each arrives before the next row.
         label_sequence: bool = false;
