@@ -36,6 +36,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 }
 
 fn describe(args: &Args, model: &Model) -> Result<()> {
+    args.stream.check_unused()?;
     let (schema, learner) = (model.schema(), model.spec().to_string());
     let explanation = model.explain(schema);
     if args.dot {

@@ -1,6 +1,6 @@
 //! The options that say what to read, and how.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use freshet::{Input, Source};
 use std::path::PathBuf;
 
@@ -106,6 +106,14 @@ impl StreamArgs {
         source =
             self.file.settings().try_fold(source, |source, (key, value)| source.set(key, value))?;
         Ok(source.hierarchical(hierarchical))
+    }
+
+    /// Refuses options about files when there is no stream for them to apply to.
+    pub(crate) fn check_unused(&self) -> Result<()> {
+        let stray = self.file.settings().next();
+        stray.map_or(Ok(()), |(key, _)| {
+            bail!("--{key} says how to read a STREAM, and none is given")
+        })
     }
 
     pub(crate) fn check_ends(input: &Input) -> Result<()> {

@@ -57,6 +57,7 @@ fn a_tree_is_explained_as_text_and_as_a_graph() {
     // The first Agrawal concept depends on age alone.
     assert!(desk.run("explain --model tree").contains("age"));
     assert!(desk.run("explain --model tree --dot").starts_with("digraph"));
+    desk.refuses("explain --model tree --format dot", &["--format", "STREAM"]);
     desk.run("train gen:sea --limit 9 -l majority --model flat");
     desk.refuses("explain --model flat --dot", &["not a single tree"]);
 }

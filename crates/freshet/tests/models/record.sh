@@ -20,7 +20,7 @@ record() {
 
 "$freshet" list --json | python3 -c '
 import json, sys
-small = {"chunk": 100, "members": 3, "window": 60, "grace": 30}
+small = {"chunk": 100, "members": 4, "window": 60, "grace": 30}
 for learner in json.load(sys.stdin)["learners"]:
     keys = [p["key"] for p in learner["parameters"] if p["key"] in small]
     print(learner["name"], ",".join(f"{key}={small[key]}" for key in keys))
