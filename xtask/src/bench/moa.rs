@@ -7,8 +7,10 @@ use super::{Bench, peers};
 use crate::progress::Progress;
 use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
+use freshet::LearnerInfo;
 use freshet::report::{Cell, Page, Table, Tone};
 use std::collections::HashMap;
+use stream_core::params::Spec;
 use stream_core::{Batch, Stream};
 
 pub(super) struct Contest {
@@ -53,6 +55,11 @@ pub(super) const CONTESTS: &[Contest] = &[
 
 pub(super) fn learners(bench: &Bench, page: &mut Page) -> Result<()> {
     let contests: Vec<_> = CONTESTS.iter().filter(|contest| bench.wants(contest.learner)).collect();
+    // Better now than after minutes of measuring.
+    for contest in &contests {
+        let spec: Spec = contest.learner.parse()?;
+        LearnerInfo::named(spec.name())?.resolve(&spec)?;
+    }
     let progress = Progress::cells("against MOA".to_owned(), contests.len());
     let (mut races, mut rivals) = (Vec::new(), HashMap::new());
     for &Contest { learner, rival, streams, target } in contests {

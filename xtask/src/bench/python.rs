@@ -47,20 +47,22 @@ pub(super) fn oceis(bench: &Bench, page: &mut Page) -> Result<()> {
     let (rows, shuttle) = (chunks * OCEIS_CHUNK, "imbalanced/shuttle-4-5vsA");
     let streams =
         [("madelon", generated("madelon", rows)?), (shuttle, bench.streams.head(shuttle, rows)?)];
-    let mut races = [("oceis", 3.0), ("oceis:preset=tuned", 15.0)].map(|(learner, ratio)| Race {
-        learner,
-        rival: "the same pipeline",
-        target: Target::mean(ratio),
-        laps: Vec::new(),
-    });
+    let race = |learner, rival, target| Race { learner, rival, target, laps: Vec::new() };
+    let mut races = [
+        race("oceis", "the published pipeline", Target::mean(3.0)),
+        race("oceis:preset=tuned", "the published pipeline", Target::mean(15.0)),
+        race("oceis:preset=tuned", "the tuned pipeline", Target::default()),
+    ];
     for (name, data) in &streams {
         let count = |class| data.rows().classes().iter().filter(|&&own| own == Some(class)).count();
         let minority = usize::from(count(1) < count(0));
         let file = write_codes(data, name, |class| usize::from(class == minority))?;
         let mut driver = peers::python_driver("oceis_sklearn.py")?;
         driver.arg(file).arg(OCEIS_CHUNK.to_string());
-        let peer = timing::fastest(|| Ok(peers::results(&mut driver, 1)?[0]))?;
-        for race in &mut races {
+        let published = timing::fastest(|| Ok(peers::results(&mut driver, 1)?[0]))?;
+        driver.arg("tuned");
+        let tuned = timing::fastest(|| Ok(peers::results(&mut driver, 1)?[0]))?;
+        for (race, peer) in races.iter_mut().zip([published, published, tuned]) {
             let ours = timing::fastest(|| by_chunk(race.learner, data))?;
             race.laps.push(Lap { stream: (*name).to_owned(), ours, peer });
         }

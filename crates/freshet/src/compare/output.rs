@@ -66,11 +66,14 @@ fn page(results: &Results<'_>, ranking: &Ranking<'_>, summary: &Summary, scores:
         0 => String::new(),
         rows => format!(", {rows} rows later"),
     };
+    let seeds = match grid.seeds.as_slice() {
+        [seed] => format!("come from seed {seed}"),
+        seeds => format!("are means over {} seeds", seeds.len()),
+    };
     page.paragraph(format!(
-        "Each row was predicted and then learned{delay}. Scores cover the whole stream and are \
-         means over the seeds {:?}. Time and size are geometric means over the streams; time is \
-         wall time inside the learner, while other cells may have been running.",
-        grid.seeds
+        "Each row was predicted and then learned{delay}. Scores cover the whole stream and \
+         {seeds}. Time and size are geometric means over the streams; time is \
+         wall time inside the learner, while other cells may have been running."
     ));
     page.table(summary.table.clone());
     for (heading, lines) in [("Failed cells", &summary.failures), ("Warnings", &summary.warnings)] {

@@ -174,7 +174,7 @@ impl Plot {
         }
         let marks_all = series.mark == Mark::Points
             || series.mark == Mark::Line && series.points.len() <= FEW_POINTS;
-        if marks_all {
+        if marks_all && !series.points.is_empty() {
             legend.style(&series.name, Mark::Points);
         }
         // A point between two gaps would otherwise be invisible.

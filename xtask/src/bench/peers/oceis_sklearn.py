@@ -121,7 +121,7 @@ def main() -> None:
     learner = Tuned() if preset == ["tuned"] else Published()
     predicted = right = 0
     with threadpool_limits(1):
-        start = time.perf_counter()
+        start = time.process_time()
         learner.learn(rows[: 2 * chunk], classes[: 2 * chunk])
         for first in range(2 * chunk, len(rows) - chunk + 1, chunk):
             block = slice(first, first + chunk)
@@ -129,7 +129,7 @@ def main() -> None:
             right += int((answers == classes[block]).sum())
             predicted += chunk
             learner.learn(rows[block], classes[block])
-        seconds = time.perf_counter() - start
+        seconds = time.process_time() - start
     print("result", predicted, right, seconds)
 
 
