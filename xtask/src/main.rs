@@ -15,6 +15,10 @@ enum Task {
     Datasets,
 }
 
+fn is_closed_pipe(error: &std::io::Error) -> bool {
+    error.kind() == std::io::ErrorKind::BrokenPipe
+}
+
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Reproduce(options) => xtask::reproduce::run(&options),
@@ -23,6 +27,7 @@ fn main() -> ExitCode {
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::FAILURE,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE

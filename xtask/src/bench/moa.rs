@@ -7,8 +7,8 @@ use super::{Bench, peers};
 use crate::progress::Progress;
 use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
-use freshet::LearnerInfo;
 use freshet::report::{Cell, Page, Table, Tone};
+use freshet::{LearnerInfo, Source};
 use std::collections::HashMap;
 use stream_core::params::Spec;
 use stream_core::{Batch, Stream};
@@ -129,8 +129,9 @@ pub(super) fn generators(bench: &Bench, page: &mut Page) -> Result<()> {
     Ok(())
 }
 
+/// Goes through `Source`, as the command line does: a loop made in this crate is less optimised.
 fn generate(spec: &str, rows: u64) -> Result<Pass> {
-    let mut stream = stream_gen::generator(&spec.parse()?)?.take(rows);
+    let mut stream = Source::new([format!("gen:{spec}")]).limit(rows).open()?;
     let mut batch = Batch::default();
     let start = ThreadTime::now();
     while stream.read_batch(&mut batch, BLOCK)? > 0 {

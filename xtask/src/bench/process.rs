@@ -51,7 +51,10 @@ pub(super) fn covertype(bench: &Bench, page: &mut Page) -> Result<()> {
         Cell::number(our_accuracy, 2),
         Cell::number(peer_accuracy, 2),
     ]);
-    page.table(table).paragraph("Both may use every core. The JVM has its default settings.");
+    page.table(table).paragraph(
+        "Both may use every core, and the JVM has its default settings. Peak memory is the \
+         high-water mark of resident memory, read every 5 ms on Linux.",
+    );
     Ok(())
 }
 
