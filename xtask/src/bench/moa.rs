@@ -6,10 +6,10 @@ use super::timing::{self, BLOCK, Pass, geometric_mean};
 use super::{Bench, peers};
 use crate::progress::Progress;
 use anyhow::{Result, ensure};
-use cpu_time::ThreadTime;
+use cpu_time::ProcessTime;
 use freshet::report::{Cell, Page, Table, Tone};
 use freshet::{LearnerInfo, Source};
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use stream_core::params::Spec;
 use stream_core::{Batch, Stream};
 
@@ -65,11 +65,12 @@ pub(super) fn learners(bench: &Bench, page: &mut Page) -> Result<()> {
     for &Contest { learner, rival, streams, target } in contests {
         let time = |name: &&str| Ok(timing::learn(learner, &*bench.streams.get(name)?)?.pass);
         let ours: Vec<Pass> = streams.iter().map(time).collect::<Result<_>>()?;
-        if !rivals.contains_key(&(rival, streams)) {
-            rivals.insert((rival, streams), time_rival(&bench.streams, rival, streams)?);
-        }
+        let theirs = match rivals.entry((rival, streams)) {
+            Entry::Occupied(timed) => timed.into_mut(),
+            Entry::Vacant(new) => new.insert(time_rival(&bench.streams, rival, streams)?),
+        };
         let mut laps = Vec::new();
-        for ((name, ours), &peer) in streams.iter().zip(ours).zip(&rivals[&(rival, streams)]) {
+        for ((name, ours), &peer) in streams.iter().zip(ours).zip(&*theirs) {
             ensure!(peer.rows == ours.rows, "MOA read {} rows of {name}", peer.rows);
             laps.push(Lap { stream: (*name).to_owned(), ours, peer });
         }
@@ -133,7 +134,7 @@ pub(super) fn generators(bench: &Bench, page: &mut Page) -> Result<()> {
 fn generate(spec: &str, rows: u64) -> Result<Pass> {
     let mut stream = Source::new([format!("gen:{spec}")]).limit(rows).open()?;
     let mut batch = Batch::default();
-    let start = ThreadTime::now();
+    let start = ProcessTime::now();
     while stream.read_batch(&mut batch, BLOCK)? > 0 {
         std::hint::black_box(&batch);
     }

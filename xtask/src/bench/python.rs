@@ -6,7 +6,7 @@ use super::timing::{self, BUDGET, PASSES, Pass};
 use super::{Bench, peers};
 use crate::progress::Progress;
 use anyhow::Result;
-use cpu_time::ThreadTime;
+use cpu_time::ProcessTime;
 use eval_metrics::Protocol;
 use freshet::report::Page;
 use stream_core::Dataset;
@@ -80,7 +80,7 @@ fn by_chunk(spec: &str, data: &Dataset) -> Result<Pass> {
     let mut learner = freshet::learner(&spec, data.schema())?;
     let protocol =
         Protocol::default().warm_up(first as u64).chunk(Some(OCEIS_CHUNK)).by_chunk(true);
-    let start = ThreadTime::now();
+    let start = ProcessTime::now();
     let run = eval_metrics::evaluate_with(data.stream(), learner.as_mut(), &protocol)?;
     Ok(Pass {
         rows: run.scores.scored,

@@ -1,7 +1,7 @@
 //! Times our side, by the same rule as the peers' drivers.
 
 use anyhow::{Context, Result};
-use cpu_time::ThreadTime;
+use cpu_time::ProcessTime;
 use freshet::AnyLearner;
 use freshet::report::Cell;
 use std::time::Instant;
@@ -72,7 +72,8 @@ pub(super) struct Learned {
     pub model_bytes: usize,
 }
 
-/// Times test-then-train by this thread's CPU clock, which other programs disturb the least.
+/// Times test-then-train by this process's CPU clock, which other programs disturb the least and
+/// which counts any helper thread, such as that of OCEIS's k-means.
 pub(super) fn learn(spec: &str, data: &Dataset) -> Result<Learned> {
     learn_on(spec, data, None)
 }
@@ -84,7 +85,7 @@ pub(super) fn learn_on(spec: &str, data: &Dataset, threads: Option<usize>) -> Re
         let mut learner = learner(spec, data)?;
         learner.set_threads(threads.unwrap_or(1));
         predictions.clear();
-        let (wall, cpu) = (Instant::now(), ThreadTime::now());
+        let (wall, cpu) = (Instant::now(), ProcessTime::now());
         for block in data.rows().chunks(BLOCK) {
             learner.test_then_train(block, &mut predictions)?;
         }

@@ -90,7 +90,7 @@ impl Library {
         if slot.files.is_none() {
             slot.files = Some(match self.store.find(self.manifest, entry)? {
                 Found::Files(paths, data) => {
-                    slot.data = data.map(Arc::new);
+                    slot.data = data;
                     Ok(paths)
                 }
                 Found::Nothing(reason) => {

@@ -6,6 +6,7 @@ use super::read;
 use crate::files::{in_checkout, sha256, write_whole};
 use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
+use std::sync::Arc;
 use stream_core::Dataset;
 
 /// Laid out by the manifest's paths.
@@ -18,7 +19,7 @@ pub(crate) struct Store {
 /// The result of looking for a dataset.
 pub(super) enum Found {
     /// Verified files, and their rows if those were read to verify them.
-    Files(Vec<PathBuf>, Option<Dataset>),
+    Files(Vec<PathBuf>, Option<Arc<Dataset>>),
     /// Why there are none.
     Nothing(String),
 }
@@ -76,7 +77,7 @@ impl Store {
         let read = || read::dataset(manifest, entry, &from.read, &paths);
         let passed = directory.join("sha256");
         if std::fs::read_to_string(&passed).is_ok_and(|was| checksum().is_ok_and(|is| is == was)) {
-            return Ok(Found::Files(paths.clone(), Some(read()?)));
+            return Ok(Found::Files(paths.clone(), Some(read()?.into())));
         }
         if !self.downloads {
             return Ok(missing(&entry.files[0]));
@@ -86,7 +87,7 @@ impl Store {
         match fetched.and_then(|()| read()) {
             Ok(data) => {
                 write_whole(&passed, checksum()?)?;
-                Ok(Found::Files(paths.clone(), Some(data)))
+                Ok(Found::Files(paths.clone(), Some(data.into())))
             }
             Err(error) => Ok(Found::Nothing(format!("{error:#}"))),
         }
