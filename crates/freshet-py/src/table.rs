@@ -1,18 +1,21 @@
-//! A matrix from NumPy or pandas as rows of a schema.
+//! Arrays from NumPy or pandas as rows of a schema.
 
 use crate::names::Names;
+use freshet::stream_core::limits::{MAGNITUDE, WEIGHT};
 use freshet::stream_core::{Batch, Error, Instance};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use std::ops::Range;
 
 /// Values per block: enough rows to repay a batch call, few enough to stay in cache.
 const BLOCK_VALUES: usize = 1 << 15;
 
-/// `freshet._table.Table`. Categories and labels come as codes, with -1 or NaN for missing.
+/// `freshet._table.Table`.
 #[derive(FromPyObject)]
 pub(crate) struct PyTable<'py> {
-    values: PyReadonlyArray2<'py, f64>,
+    values: PyValues<'py>,
+    rows: usize,
     columns: Vec<String>,
     categories: Vec<Option<Vec<String>>>,
     codes: Option<PyReadonlyArray1<'py, i64>>,
@@ -20,10 +23,24 @@ pub(crate) struct PyTable<'py> {
     weights: Option<PyReadonlyArray1<'py, f64>>,
 }
 
+#[derive(FromPyObject)]
+enum PyValues<'py> {
+    Matrix(PyReadonlyArray2<'py, f64>),
+    Columns(Vec<PyColumn<'py>>),
+}
+
+#[derive(FromPyObject)]
+enum PyColumn<'py> {
+    Numbers(PyReadonlyArray1<'py, f64>),
+    Codes(PyReadonlyArray1<'py, i64>),
+}
+
 /// The same data without any Python object, so that it can be read without the GIL.
 pub(crate) struct Table<'a> {
-    values: &'a [f64],
-    columns: &'a [String],
+    /// Empty unless the values came as one matrix.
+    matrix: &'a [f64],
+    columns: Vec<Column<'a>>,
+    names: &'a [String],
     categories: &'a [Option<Vec<String>>],
     codes: Option<&'a [i64]>,
     labels: Vec<String>,
@@ -31,47 +48,97 @@ pub(crate) struct Table<'a> {
     rows: usize,
 }
 
+#[derive(Clone, Copy)]
+enum Column<'a> {
+    Numbers(&'a [f64]),
+    Codes(&'a [i64]),
+    OfMatrix,
+}
+
 impl PyTable<'_> {
     pub(crate) fn borrow(&self) -> PyResult<Table<'_>> {
-        let labels = self.labels.iter().map(|label| Ok(label.str()?.to_str()?.to_owned()));
-        let table = Table {
-            values: self.values.as_slice()?,
-            columns: &self.columns,
-            categories: &self.categories,
-            codes: self.codes.as_ref().map(|codes| codes.as_slice()).transpose()?,
-            labels: labels.collect::<PyResult<_>>()?,
-            weights: self.weights.as_ref().map(|weights| weights.as_slice()).transpose()?,
-            rows: self.values.shape()[0],
+        let (rows, width) = (self.rows, self.columns.len());
+        let (matrix, columns) = match &self.values {
+            PyValues::Matrix(matrix) => (matrix.as_slice()?, vec![Column::OfMatrix; width]),
+            PyValues::Columns(columns) => {
+                (&[][..], columns.iter().map(PyColumn::borrow).collect::<PyResult<_>>()?)
+            }
         };
-        let (rows, width) = (table.rows, self.values.shape()[1]);
-        let lengths =
-            [("y", table.codes.map(<[_]>::len)), ("sample_weight", table.weights.map(<[_]>::len))];
-        for (name, length) in lengths {
+        let codes = self.codes.as_ref().map(|codes| codes.as_slice()).transpose()?;
+        let weights = self.weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
+        let own = columns.iter().map(|column| match column {
+            Column::Numbers(numbers) => ("a column", Some(numbers.len())),
+            Column::Codes(codes) => ("a column", Some(codes.len())),
+            Column::OfMatrix => ("its matrix", Some(matrix.len() / width)),
+        });
+        let others = [("y", codes.map(<[_]>::len)), ("sample_weight", weights.map(<[_]>::len))];
+        for (name, length) in own.chain(others) {
             if let Some(length) = length.filter(|&length| length != rows) {
-                return Err(PyValueError::new_err(format!(
-                    "X has {rows} rows, but {name} has {length}"
-                )));
+                let fault = format!("X has {rows} rows, but {name} has {length}");
+                return Err(PyValueError::new_err(fault));
             }
         }
-        if table.columns.len() != width || table.categories.len() != width {
-            return Err(PyValueError::new_err("X does not have one name for each column"));
-        }
-        Ok(table)
+        let labels = self.labels.iter().map(|label| Ok(label.str()?.to_str()?.to_owned()));
+        let (labels, names) = (labels.collect::<PyResult<_>>()?, &self.columns);
+        Ok(Table {
+            matrix,
+            columns,
+            names,
+            categories: &self.categories,
+            codes,
+            labels,
+            weights,
+            rows,
+        })
+    }
+}
+
+impl PyColumn<'_> {
+    fn borrow(&self) -> PyResult<Column<'_>> {
+        Ok(match self {
+            Self::Numbers(numbers) => Column::Numbers(numbers.as_slice()?),
+            Self::Codes(codes) => Column::Codes(codes.as_slice()?),
+        })
     }
 }
 
 /// The ids behind a table's columns and codes.
 pub(crate) struct Ids {
     /// For each column, its feature, unless it is left out, and the ids of its categories.
-    columns: Vec<(Option<usize>, Option<Vec<f64>>)>,
+    columns: Vec<(Option<usize>, Vec<f64>)>,
     pub(crate) classes: Vec<usize>,
 }
 
 impl Table<'_> {
+    /// Finds a bad number or weight before any row is learned.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let too_large = |value: &f64| value.abs() > MAGNITUDE;
+        // The first pass has no early exit, so it is vectorised.
+        let find = |values: &[f64]| {
+            let any = values.iter().fold(false, |any, value| any | too_large(value));
+            any.then(|| values.iter().position(too_large)).flatten()
+        };
+        let width = self.names.len();
+        let in_columns = self.columns.iter().enumerate().find_map(|(place, column)| match column {
+            Column::Numbers(numbers) => Some((find(numbers)?, place)),
+            _ => None,
+        });
+        if let Some((row, column)) =
+            in_columns.or(find(self.matrix).map(|at| (at / width, at % width)))
+        {
+            let name = &self.names[column];
+            let fault =
+                format!("the number at index {row} of column {name:?} is beyond ±{MAGNITUDE:e}");
+            return Err(Error::Unsupported(fault));
+        }
+        let bad = self.weights.and_then(|all| all.iter().find(|w| !(0.0..=WEIGHT).contains(*w)));
+        bad.map_or(Ok(()), |&weight| Err(Error::Weight(weight)))
+    }
+
     /// Adds the table's categories and labels to the schema, and its new columns if `may_add`.
     pub(crate) fn declare(&self, names: &mut Names, may_add: bool) -> Result<Ids, Error> {
         let mut columns = Vec::new();
-        for (name, categories) in self.columns.iter().zip(self.categories) {
+        for (name, categories) in self.names.iter().zip(self.categories) {
             let schema = &mut names.schema;
             let feature = match (schema.feature_id(name), categories) {
                 (None, _) if !may_add => None,
@@ -79,34 +146,16 @@ impl Table<'_> {
                 (_, Some(_)) => Some(schema.add_nominal(name)?),
                 (_, None) => Some(schema.add_numeric(name)?),
             };
-            let ids = feature.zip(categories.as_ref()).map(|(feature, categories)| {
-                categories
-                    .iter()
-                    .map(|value| Ok(schema.add_value(feature, value)? as f64))
-                    .collect()
-            });
-            columns.push((feature, ids.transpose().map_err(|error: Error| error)?));
+            let mut ids = Vec::new();
+            if let Some((feature, categories)) = feature.zip(categories.as_ref()) {
+                for category in categories {
+                    ids.push(schema.add_value(feature, category)? as f64);
+                }
+            }
+            columns.push((feature, ids));
         }
         let classes = self.labels.iter().map(|label| names.add_class(label));
         Ok(Ids { columns, classes: classes.collect::<Result<_, _>>()? })
-    }
-
-    /// Finds a bad number or weight before any row is learned.
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        use freshet::stream_core::limits::{MAGNITUDE, WEIGHT};
-        let too_large = |value: &f64| value.abs() > MAGNITUDE;
-        // The first pass has no early exit, so it is vectorised.
-        let any = self.values.iter().fold(false, |any, value| any | too_large(value));
-        if let Some(place) = any.then(|| self.values.iter().position(too_large)).flatten() {
-            let (row, column) =
-                (place / self.columns.len(), &self.columns[place % self.columns.len()]);
-            return Err(Error::Unsupported(format!(
-                "X has {:e} at index {row} of column {column:?}, but a number must lie within ±{MAGNITUDE:e}",
-                self.values[place]
-            )));
-        }
-        let bad = self.weights.and_then(|all| all.iter().find(|w| !(0.0..=WEIGHT).contains(*w)));
-        bad.map_or(Ok(()), |&weight| Err(Error::Weight(weight)))
     }
 
     /// Fills `batch` with one block of rows after another.
@@ -116,42 +165,51 @@ impl Table<'_> {
         batch: &mut Batch,
         mut each: impl FnMut(&Batch) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (width, features) = (self.columns.len(), batch.rows().width());
-        let as_it_is = width == features
-            && (ids.columns.iter().enumerate())
-                .all(|(column, (feature, ids))| *feature == Some(column) && ids.is_none());
-        let (mut row, block) = (vec![f64::NAN; features], (BLOCK_VALUES / features.max(1)).max(16));
+        let width = batch.rows().width();
+        let in_place = ids.columns.iter().enumerate().all(|(column, id)| id.0 == Some(column));
+        let as_it_is = in_place && ids.columns.len() == width && !self.matrix.is_empty();
+        let block = (BLOCK_VALUES / width.max(1)).max(16);
+        let mut gathered = vec![f64::NAN; if as_it_is { 0 } else { block.min(self.rows) * width }];
         for start in (0..self.rows).step_by(block) {
+            let rows = start..self.rows.min(start + block);
+            let values = if as_it_is {
+                &self.matrix[start * width..]
+            } else {
+                self.gather(ids, rows.clone(), width, &mut gathered);
+                &gathered
+            };
             batch.clear();
-            for place in start..self.rows.min(start + block) {
-                let mut values = &self.values[place * width..][..width];
-                if !as_it_is {
-                    ids.translate(values, &mut row);
-                    values = &row;
-                }
-                let code = self.codes.and_then(|codes| usize::try_from(codes[place]).ok());
-                let mut instance = Instance::unlabelled(values);
-                instance.class = code.and_then(|code| ids.classes.get(code).copied());
-                batch.push(
-                    instance.with_weight(self.weights.map_or(1.0, |weights| weights[place])),
-                )?;
+            for (place, row) in rows.enumerate() {
+                let mut instance = Instance::unlabelled(&values[place * width..][..width]);
+                instance.class = self.codes.and_then(|codes| decode(codes[row], &ids.classes));
+                instance.weight = self.weights.map_or(1.0, |weights| weights[row]);
+                batch.push(instance)?;
             }
             each(batch)?;
         }
         Ok(())
     }
-}
 
-impl Ids {
-    fn translate(&self, values: &[f64], row: &mut [f64]) {
-        for ((feature, ids), &value) in self.columns.iter().zip(values) {
+    /// Writes `rows` into `out`, `width` values to a row, a column at a time.
+    fn gather(&self, ids: &Ids, rows: Range<usize>, width: usize, out: &mut [f64]) {
+        for (place, (column, (feature, ids))) in self.columns.iter().zip(&ids.columns).enumerate() {
             let Some(feature) = *feature else { continue };
-            row[feature] = match ids {
-                None => value,
-                Some(ids) => {
-                    ids.get(value as usize).filter(|_| value >= 0.0).map_or(f64::NAN, |id| *id)
+            let cells = out.chunks_exact_mut(width).map(|row| &mut row[feature]);
+            match *column {
+                Column::Numbers(numbers) => {
+                    cells.zip(&numbers[rows.clone()]).for_each(|(cell, &number)| *cell = number);
                 }
-            };
+                Column::Codes(codes) => cells
+                    .zip(&codes[rows.clone()])
+                    .for_each(|(cell, &code)| *cell = decode(code, ids).unwrap_or(f64::NAN)),
+                Column::OfMatrix => cells
+                    .zip(rows.clone())
+                    .for_each(|(cell, row)| *cell = self.matrix[row * self.names.len() + place]),
+            }
         }
     }
+}
+
+fn decode<T: Copy>(code: i64, ids: &[T]) -> Option<T> {
+    ids.get(usize::try_from(code).ok()?).copied()
 }
