@@ -108,8 +108,9 @@ struct Entrant {
 
 impl Entrant {
     fn step(&mut self, schema: &Schema, rows: Rows<'_>) -> Result<()> {
+        let before = self.evaluator.rows();
         let stepped = self.evaluator.step(&mut self.model, schema, rows);
-        stepped.with_context(|| format!("learner `{}`", self.label))
+        stepped.with_context(|| output::among(&self.label, before, rows.len()))
     }
 
     fn finish(self) -> Result<Outcome> {

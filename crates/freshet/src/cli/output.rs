@@ -46,6 +46,11 @@ pub(crate) fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{} {}", HumanCount(count), if count == 1 { one } else { many })
 }
 
+/// The place of a learner's error in a block of rows, which follows `before` others.
+pub(crate) fn among(learner: &str, before: u64, rows: usize) -> String {
+    format!("learner `{learner}`, in rows {} to {}", before + 1, before + rows as u64)
+}
+
 /// Refuses, before any work is done, a path that cannot be written or that is also being read.
 pub(crate) fn check_target(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     let shown = path.display();

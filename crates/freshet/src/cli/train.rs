@@ -71,7 +71,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut feed = Feed::start(input, true)?;
     checkpoints.run(&mut model, &mut feed, &mut |model, rows| {
         labelled |= rows.iter().any(|row| row.lesson().is_some());
-        Ok(model.learn_batch(rows)?)
+        let earlier = model.rows_seen() - before;
+        model
+            .learn_batch(rows)
+            .with_context(|| output::among(model.info().name(), earlier, rows.len()))
     })?;
     drop(feed);
     if !labelled && !args.resume {
