@@ -31,6 +31,7 @@ const SECTIONS: &[Section] = &[
     Section { name: "generators", title: "Generators against MOA", run: moa::generators },
     Section { name: "process", title: "Whole process against MOA", run: process::covertype },
     Section { name: "river", title: "Learners against River", run: python::river },
+    Section { name: "python", title: "The Python package", run: python::package },
     Section { name: "oceis", title: "OCEIS against scikit-learn", run: python::oceis },
     Section { name: "threads", title: "Two threads", run: scaling::threads },
     Section { name: "latency", title: "Time of a single row", run: scaling::latency },

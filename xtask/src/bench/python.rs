@@ -1,4 +1,4 @@
-//! Learners against River's, and OCEIS against the same pipeline in scikit-learn.
+//! Learners and the Python package against River, and OCEIS against the same pipeline in scikit-learn.
 
 use super::race::{Lap, Race, Target, add_races};
 use super::streams::{SPEED_SET, generated, head, write_codes};
@@ -18,24 +18,55 @@ const RIVER: &[(&str, &str, usize)] = &[
     ("arf", "forest.ARFClassifier", 10_000),
 ];
 
+/// One pass of the Python driver. `learner` is River's module and class, or `dicts.` or `batch.`
+/// and the name of one of ours.
+fn in_python(learner: &str, name: &str, data: &Dataset) -> Result<Pass> {
+    let mut driver = peers::python_driver("river_driver.py")?;
+    driver.args([&PASSES.to_string(), &BUDGET.to_string(), learner]);
+    Ok(peers::results(driver.arg(write_codes(data, name, |class| class)?), 1)?[0])
+}
+
+type Timer<'a> = &'a dyn Fn(&str, &Dataset) -> Result<Pass>;
+
+/// Both sides on the first rows of each stream of the speed set.
+fn laps(bench: &Bench, rows: usize, ours: Timer<'_>, peer: Timer<'_>) -> Result<Vec<Lap>> {
+    let lap = |&name: &&str| {
+        let data = head(&*bench.streams.get(name)?, rows)?;
+        Ok(Lap { stream: name.to_owned(), ours: ours(name, &data)?, peer: peer(name, &data)? })
+    };
+    SPEED_SET.iter().map(lap).collect()
+}
+
 pub(super) fn river(bench: &Bench, page: &mut Page) -> Result<()> {
-    let progress = Progress::cells("against River".to_owned(), RIVER.len() * SPEED_SET.len());
+    let progress = Progress::cells("against River".to_owned(), RIVER.len());
     let mut races = Vec::new();
     for &(learner, rival, rows) in RIVER {
-        let mut laps = Vec::new();
-        for name in SPEED_SET {
-            let data = head(&*bench.streams.get(name)?, rows)?;
-            let mut driver = peers::python_driver("river_driver.py")?;
-            driver.args([&PASSES.to_string(), &BUDGET.to_string(), rival]);
-            let peer = peers::results(driver.arg(write_codes(&data, name, |class| class)?), 1)?[0];
-            let ours = timing::learn(learner, &data)?.pass;
-            laps.push(Lap { stream: (*name).to_owned(), ours, peer });
-            progress.advance(1);
-        }
+        let ours: Timer = &|_, data| Ok(timing::learn(learner, data)?.pass);
+        let laps = laps(bench, rows, ours, &|name, data| in_python(rival, name, data))?;
         races.push(Race { learner, rival, target: Target::default(), laps });
+        progress.advance(1);
     }
     add_races(page, "river", "River", &races);
     page.paragraph("River's naive Bayes takes the codes of nominal values as numbers.");
+    Ok(())
+}
+
+/// Our package on dicts against River, and its batch call against the same learner in Rust.
+pub(super) fn package(bench: &Bench, page: &mut Page) -> Result<()> {
+    peers::install_package()?;
+    let (mut by_row, mut by_batch) = (Vec::new(), Vec::new());
+    for (&(learner, rival, rows), target) in RIVER[1..].iter().zip([1.0, 10.0]) {
+        let dicts: Timer = &|name, data| in_python(&format!("dicts.{learner}"), name, data);
+        let rivals = laps(bench, rows, dicts, &|name, data| in_python(rival, name, data))?;
+        by_row.push(Race { learner, rival, target: Target::mean(target), laps: rivals });
+
+        let batch: Timer = &|name, data| in_python(&format!("batch.{learner}"), name, data);
+        let native: Timer = &|_, data| Ok(timing::learn(learner, data)?.pass);
+        let laps = laps(bench, usize::MAX, batch, native)?;
+        by_batch.push(Race { learner, rival: "the same learner", target: Target::mean(0.8), laps });
+    }
+    add_races(page.heading("Row by row, on dicts"), "python-rows", "River", &by_row);
+    add_races(page.heading("The batch call, on a frame"), "python-batch", "Rust", &by_batch);
     Ok(())
 }
 

@@ -107,6 +107,15 @@ fn python() -> Result<PathBuf> {
     Ok(python)
 }
 
+/// Builds our own package into the peers' environment. One that `FRESHET_PYTHON` names must have it.
+pub(super) fn install_package() -> Result<()> {
+    if named_by("FRESHET_PYTHON")?.is_none() {
+        let mut pip = Command::new(python()?);
+        output(pip.args(["-m", "pip", "install", "pandas"]).arg(in_checkout("crates/freshet-py")))?;
+    }
+    Ok(())
+}
+
 /// A Python driver, held to one thread.
 pub(super) fn python_driver(script: &str) -> Result<Command> {
     let mut python = Command::new(python()?);

@@ -37,8 +37,7 @@ def clusters(rows: Floats) -> list[Floats]:
         return [rows]
     distances = pairwise_distances(rows)
     partitions = (
-        KMeans(count, n_init=RESTARTS, random_state=1).fit_predict(rows)
-        for count in counts
+        KMeans(count, n_init=RESTARTS, random_state=1).fit_predict(rows) for count in counts
     )
     best = max(
         partitions,
@@ -68,9 +67,7 @@ class Published:
         scores = np.full((2, len(rows)), -np.inf)
         for machines in self.window:
             for label, machine in machines:
-                np.maximum(
-                    scores[label], machine.decision_function(rows), out=scores[label]
-                )
+                np.maximum(scores[label], machine.decision_function(rows), out=scores[label])
         return scores
 
 

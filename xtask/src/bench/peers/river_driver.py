@@ -1,7 +1,8 @@
-"""Times a River learner test-then-train on rows that are already in memory.
+"""Times a learner of River's, or one of ours, test-then-train on rows already in memory.
 
 Usage: river_driver.py PASSES SECONDS LEARNER FILE.csv...
 
+LEARNER is a module and class within River, or "dicts." or "batch." and a name of ours.
 Every cell is a number or empty, the class is last, and a column whose name starts
 with "nominal" holds codes. For each file it makes PASSES passes, or fewer once
 SECONDS have gone by, and prints the fastest as "result ROWS RIGHT SECONDS".
@@ -13,7 +14,7 @@ import sys
 import time
 from typing import Any
 
-Row = tuple[dict[str, float], int]
+Row = tuple[dict[str, Any], int]
 
 
 def read(path: str) -> tuple[list[Row], list[str]]:
@@ -28,8 +29,10 @@ def read(path: str) -> tuple[list[Row], list[str]]:
 
 
 def build(name: str, nominal: list[str]) -> Any:
-    """A new learner, given as its module and class within River."""
+    """A new learner."""
     module, kind = name.split(".")
+    if module in ("dicts", "batch"):
+        return importlib.import_module("freshet").Classifier(kind)
     learner = getattr(importlib.import_module(f"river.{module}"), kind)
     settings: dict[str, dict[str, object]] = {
         "naive_bayes": {},
@@ -49,14 +52,30 @@ def one_pass(learner: Any, rows: list[Row]) -> tuple[float, int]:
     return time.thread_time() - start, right
 
 
+def one_call(learner: Any, rows: list[Row], nominal: list[str]) -> tuple[float, int]:
+    """The same for our batch call, on a data frame."""
+    pandas = importlib.import_module("pandas")
+    frame = pandas.DataFrame([features for features, _ in rows])
+    frame = frame.astype(dict.fromkeys(nominal, "category"))
+    labels = pandas.Series([label for _, label in rows])
+    start = time.thread_time()
+    answers = learner.test_then_train(frame, labels)
+    return time.thread_time() - start, int((answers == labels).sum())
+
+
 def main() -> None:
     """Prints one result for each file."""
     passes, budget, name, *paths = sys.argv[1:]
     for path in paths:
         rows, nominal = read(path)
+        if name.startswith("dicts."):
+            for features, _ in rows:
+                features.update((key, str(features[key])) for key in nominal if key in features)
         made: list[tuple[float, int]] = []
         while len(made) < int(passes) and sum(p[0] for p in made) < float(budget):
-            made.append(one_pass(build(name, nominal), rows))
+            learner = build(name, nominal)
+            whole = name.startswith("batch.")
+            made.append(one_call(learner, rows, nominal) if whole else one_pass(learner, rows))
         seconds, right = min(made)
         print("result", len(rows), right, seconds)
 
