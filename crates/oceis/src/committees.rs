@@ -172,8 +172,8 @@ impl Model for Committees {
     }
 
     fn schedule(&self) -> Schedule {
-        let OceisParams { chunk, first_chunk, seed, first_class, .. } = self.params;
-        Schedule { chunk, first_chunk, seed, first_class }
+        let OceisParams { chunk, first_chunk, seed, quirks, .. } = self.params;
+        Schedule { chunk, first_chunk, seed, first_class: quirks }
     }
 
     fn update(&mut self, mut chunk: Chunk<'_>) -> Result<(), Error> {

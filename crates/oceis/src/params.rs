@@ -39,8 +39,8 @@ stream_core::params! {
         scale: bool = false;
         /// How a nominal feature enters a distance.
         nominal: Nominal = Nominal::OneHot;
-        /// Whether to answer with the first class, not the class shares, during the first chunk.
-        first_class: bool = false;
+        /// Imitates the authors' code: the first chunk gets the first class, not the class shares.
+        quirks: bool = false;
         /// The memory limit in MiB, beyond which the oldest machines are dropped early.
         memory_mb: f64 = 64.0 => 0.001..=65_536.0;
         /// Seeds the clustering and the sampling.
@@ -48,7 +48,7 @@ stream_core::params! {
     }
     presets {
         /// As the authors' code, which reads nominal values as numbers.
-        reference { nominal: Nominal::Index, first_class: true }
+        reference { nominal: Nominal::Index, quirks: true }
         /// Standardised features, a narrower kernel and pooled scores, without clustering.
         tuned { scale: true, score: Score::Pooled, nu: 0.9, gamma_scale: 6.0, max_clusters: 1, window: 8, decay: 0.8 }
     }

@@ -63,7 +63,7 @@ impl Engine {
         let Some(best) = self.probabilities(row, &mut chances)? else { return Ok(None) };
         let listing = Listing::probabilities(schema, &chances);
         let best_name = schema.class_name(best);
-        let summary = format!("Predicted {best_name} with probability {:.3}.", chances[best]);
+        let summary = format!("Predicts {best_name} with probability {:.3}.", chances[best]);
         if !self.is_ready() {
             return Ok(Some(Explanation::new(NOT_READY).with_table(listing)));
         }

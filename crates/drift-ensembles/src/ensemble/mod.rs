@@ -309,7 +309,7 @@ impl Classifier for Ensemble<dyn Method> {
             ("members", seats.len() as f64),
             ("voters", seats.iter().filter(|seat| seat.weight != 0.0).count() as f64),
             ("nodes", seats.iter().filter_map(|seat| seat.nodes).sum::<usize>() as f64),
-            ("alarms", self.voters.history.replacements as f64),
+            ("drifts", self.voters.history.replacements as f64),
         ]
     }
 

@@ -93,7 +93,7 @@ learner! {
         /// The slope of the sigmoid that averages a model's errors over its life (a).
         slope: f64 = 0.5 => 0.0..=100.0;
         /// The age in chunks at which that sigmoid reaches a half (b).
-        crossing: f64 = 10.0 => 0.0..=1e6;
+        midpoint: f64 = 10.0 => 0.0..=1e6;
     }
     /// Imitates MOA, whose members are all one model of the latest chunk. That is not the published
     /// method.
@@ -101,7 +101,7 @@ learner! {
     Chunked<Nse> = |p| (p.chunk, nse::Settings {
         members: if p.quirks { 1 } else { p.members },
         slope: p.slope,
-        crossing: p.crossing,
+        midpoint: p.midpoint,
         bayes: bayes_params!(p, p.members),
         quirks: p.quirks,
     })

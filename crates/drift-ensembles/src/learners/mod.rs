@@ -21,8 +21,8 @@ macro_rules! learner {
                     /// The accepted chance that a tree splits on the wrong feature.
                     delta: f64 = $delta => 1e-300..=1.0;
                 )?
-                /// The memory limit in MiB, which the members share equally. Near its share a tree
-                /// stops splitting and its leaves go on learning.
+                /// The memory limit in MiB, which the members share equally. Near its share a member
+                /// stops growing, and goes on learning.
                 memory_mb: f64 = 320.0 => 0.01..=65_536.0;
                 $(#[doc = $quirks])+
                 quirks: bool = false;

@@ -16,7 +16,7 @@ const LEAST_ERROR: f64 = 1e-6;
 pub(crate) struct Settings {
     pub(crate) members: usize,
     pub(crate) slope: f64,
-    pub(crate) crossing: f64,
+    pub(crate) midpoint: f64,
     pub(crate) bayes: NaiveBayesParams,
     pub(crate) quirks: bool,
 }
@@ -46,7 +46,7 @@ impl Expert {
     /// Takes its weighted error on one more chunk.
     fn record(&mut self, error: f64, settings: &Settings) {
         let error = error.clamp(LEAST_ERROR, 0.5);
-        let share = 1.0 / (1.0 + (settings.slope * (settings.crossing - self.age as f64)).exp());
+        let share = 1.0 / (1.0 + (settings.slope * (settings.midpoint - self.age as f64)).exp());
         let share = share.max(1e-200);
         self.betas += share * error / (1.0 - error);
         self.shares += share;

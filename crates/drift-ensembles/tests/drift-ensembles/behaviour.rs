@@ -16,7 +16,7 @@ fn detectors_report_a_drift_soon_after_it_and_recover() {
         let rows: Vec<_> = model.drift_events().iter().map(|event| event.row).collect();
         let prompt = rows.iter().filter(|row| matches!(row, 5001..5500)).count();
         assert!(rows.is_sorted() && 2 * prompt > rows.len(), "{name}: {rows:?}");
-        assert_eq!(measured(&*model, "alarms"), rows.len() as f64);
+        assert_eq!(measured(&*model, "drifts"), rows.len() as f64);
     }
 }
 
