@@ -7,5 +7,5 @@ pub mod stats;
 pub use protocol::{
     Chunk, Evaluation, Evaluator, LateLabels, Protocol, evaluate, evaluate_chunks, evaluate_with,
 };
-pub use score::{ClassCounts, ConfusionMatrix, Curve, CurvePoint, Scorer, Scores, auc};
+pub use score::{ClassCounts, ConfusionMatrix, CurvePoint, Scorer, Scores, auc};
 pub use stream_core;

@@ -1,6 +1,6 @@
 use super::{Chunk, Protocol};
-use crate::score::{Baselines, Cumulative, MeanScores, Outcome, Window, check_answered};
-use crate::{Curve, CurvePoint};
+use crate::CurvePoint;
+use crate::score::{Baselines, Cumulative, Curve, MeanScores, Outcome, Window, check_answered};
 use std::collections::VecDeque;
 use std::ops::Range;
 use stream_core::{Error, Predictions, Rows, Taxonomy};

@@ -17,7 +17,7 @@ pub struct CurvePoint {
 ///
 /// When it is full, it drops every other point and doubles the spacing.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Curve {
+pub(crate) struct Curve {
     points: Vec<CurvePoint>,
     capacity: usize,
     spacing: u64,
@@ -26,17 +26,17 @@ pub struct Curve {
 impl Curve {
     /// A curve of fewer than `capacity` points (at least 2), at first `spacing` rows apart (at
     /// least 1). That leaves room for a last point at the end of the stream.
-    pub fn new(capacity: usize, spacing: u64) -> Self {
+    pub(crate) fn new(capacity: usize, spacing: u64) -> Self {
         Self { points: Vec::new(), capacity: capacity.max(2), spacing: spacing.max(1) }
     }
 
     /// The row at which the next point is due.
-    pub fn next_row(&self) -> u64 {
+    pub(crate) fn next_row(&self) -> u64 {
         self.spacing.saturating_mul(self.points.len() as u64 + 1)
     }
 
     /// Records the point that is due.
-    pub fn record(&mut self, overall: Scores, recent: Scores) {
+    pub(crate) fn record(&mut self, overall: Scores, recent: Scores) {
         self.points.push(CurvePoint { row: self.next_row(), overall, recent });
         if self.points.len() == self.capacity {
             self.spacing = self.spacing.saturating_mul(2);
@@ -45,7 +45,7 @@ impl Curve {
     }
 
     /// The points so far.
-    pub fn points(&self) -> &[CurvePoint] {
+    pub(crate) fn points(&self) -> &[CurvePoint] {
         &self.points
     }
 }

@@ -12,7 +12,8 @@ mod window;
 
 pub use auc::auc;
 pub use confusion::{ClassCounts, ConfusionMatrix};
-pub use curve::{Curve, CurvePoint};
+pub(crate) use curve::Curve;
+pub use curve::CurvePoint;
 pub(crate) use outcome::{Baselines, Guesses, Outcome, check_answered};
 pub use scorer::Scorer;
 pub(crate) use scores::MeanScores;

@@ -4,6 +4,7 @@ use statrs::function::{beta::checked_beta_reg, gamma::checked_gamma_ur};
 
 /// Which end of a measure is the good one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Better {
     /// As for accuracy.
     Higher,

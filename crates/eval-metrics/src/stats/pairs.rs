@@ -66,6 +66,7 @@ pub fn rank_sum(a: &[f64], b: &[f64], alternative: Alternative) -> Result<Test, 
 
 /// How often one learner beat another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct WinTieLoss {
     /// Pairs in which the first was higher by more than the margin.
     pub wins: usize,

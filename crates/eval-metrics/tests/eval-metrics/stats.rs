@@ -99,7 +99,7 @@ fn holm_steps_down_and_a_margin_makes_ties() {
         near(found, expected, 1e-12, "Holm");
     }
     let counts = win_tie_loss(&[0.55, 0.56, 0.45, 0.1, 0.9], &[0.5; 5], 0.05).unwrap();
-    assert_eq!(counts, WinTieLoss { wins: 2, ties: 2, losses: 1 });
+    assert_eq!((counts.wins, counts.ties, counts.losses), (2, 2, 1));
 }
 
 #[test]

@@ -1,20 +1,14 @@
-//! Charts, tables and pages: the drawing code behind `evaluate --report`, `compare` and the
-//! reproduction of the papers.
+//! The page and learning curve behind `evaluate --report`, and the tables of `compare`.
 //!
 //! Everything is rendered to a `String`, and nothing fails: a value that cannot be drawn, such as
 //! NaN, leaves a gap. Names and labels stay text in every format.
 //!
 //! ```
-//! use freshet::report::{Cell, Figure, Page, Plot, Table};
+//! use freshet::report::{Cell, Table};
 //!
-//! let curve = Plot::new("rows", "accuracy").line("kue", [(1000.0, 0.71), (2000.0, 0.78)]);
 //! let mut scores = Table::new("Scores", ["learner", "accuracy"]);
-//! scores.push([Cell::from("<kue>"), Cell::number(0.7812, 2)]);
-//!
-//! let mut page = Page::new("Electricity");
-//! page.table(scores).figure("curve", &Figure::new("Learning curve").panel(curve));
-//! assert!(page.html().contains("&lt;kue&gt;"));
-//! assert!(page.markdown().contains("(curve.svg)"));
+//! scores.push([Cell::from("kue"), Cell::number(0.7812, 2)]);
+//! assert!(scores.markdown().contains("0.78"));
 //! ```
 
 mod axis;
@@ -34,12 +28,17 @@ mod table;
 mod tests;
 mod tree;
 
-pub use bars::Bars;
 pub use evaluation::{EvaluationReport, evaluation};
-pub use figure::{Figure, Panel};
-pub use heat_map::HeatMap;
 pub(crate) use metric::{Metric, csv_score};
-pub use page::Page;
-pub use plot::Plot;
-pub use ranks::RankDiagram;
 pub use table::{Cell, Table, Tone};
+
+// Public only so that `xtask` can draw the papers' figures. Not part of the stable interface.
+#[doc(hidden)]
+pub use {
+    bars::Bars,
+    figure::{Figure, Panel},
+    heat_map::HeatMap,
+    page::Page,
+    plot::Plot,
+    ranks::RankDiagram,
+};

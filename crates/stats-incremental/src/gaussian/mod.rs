@@ -102,14 +102,6 @@ impl GaussianTable {
         self.cells.resize(lanes, Lanes::default());
     }
 
-    /// Gives one column a variance floor of its own.
-    pub fn set_floor(&mut self, column: usize, floor: f64) {
-        self.grow(0, column + 1);
-        self.floors[column] = usable_floor(floor);
-        self.ceilings[column / LANES].0[column % LANES] = 1.0 / self.floors[column];
-        self.heads.iter_mut().for_each(|head| head.fresh = false);
-    }
-
     /// Whether a row has been given any weight. Fading never empties a row.
     #[inline]
     pub fn has_row(&self, row: usize) -> bool {
@@ -214,7 +206,7 @@ impl GaussianTable {
     }
 
     /// Overwrites a row with its weight and the moments of each column.
-    pub fn set_row(&mut self, row: usize, weight: f64, cells: &[Moments]) {
+    fn set_row(&mut self, row: usize, weight: f64, cells: &[Moments]) {
         self.grow(row + 1, cells.len());
         self.clear_row(row);
         if weight > 0.0 {

@@ -15,7 +15,7 @@ const TAIL_END: f64 = 10.0;
 
 /// Splits positive normal numbers into a mantissa between √½ and √2 and a power of 2.
 #[inline(always)]
-pub fn mantissa_and_exponent<S: Simd>(x: f64x4<S>) -> (f64x4<S>, f64x4<S>) {
+pub(crate) fn mantissa_and_exponent<S: Simd>(x: f64x4<S>) -> (f64x4<S>, f64x4<S>) {
     let low = FRAC_1_SQRT_2.to_bits();
     let shifted = x.bitcast::<u64x4<S>>() + (1f64.to_bits() - low);
     let mantissa = (shifted & ((1u64 << 52) - 1)) + low;
