@@ -1,6 +1,7 @@
 import csv
 import io
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -26,3 +27,8 @@ def cli(tmp_path):
 
 def column(text, name):
     return [row[name] or None for row in csv.DictReader(io.StringIO(text))]
+
+
+def run_examples(page):
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+    exec("\n".join(examples), {})

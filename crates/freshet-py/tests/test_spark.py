@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 
 import freshet
 import freshet.spark
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyspark
 import pytest
+from conftest import run_examples
 from pyspark.sql import SparkSession
 
 
@@ -104,3 +106,11 @@ def test_a_grid_gives_the_commands_results(spark, cli, tmp_path):
     untimed = [name for name in local.columns if "second" not in name]
     pd.testing.assert_frame_equal(local[untimed], remote[untimed])
     assert sorted(os.listdir(tmp_path / "spark")) == sorted(os.listdir(tmp_path / "local"))
+
+
+def test_the_manuals_examples_run(spark, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    run_examples("scaling.md")
+    right, fault = capsys.readouterr().out.split()
+    assert int(right) > 1800
+    assert fault == "True"

@@ -74,9 +74,7 @@ def paired(size, decimals):
 
 
 def ranked(streams, learners, decimals):
-    table = (rng.normal(size=(streams, learners)) + np.linspace(0, 1, learners)).round(
-        decimals
-    )
+    table = (rng.normal(size=(streams, learners)) + np.linspace(0, 1, learners)).round(decimals)
     chi, p = stats.friedmanchisquare(*table.T)
     f = (streams - 1) * chi / (streams * (learners - 1) - chi)
     error = np.sqrt(learners * (learners + 1) / (6 * streams))
@@ -89,9 +87,7 @@ def ranked(streams, learners, decimals):
             stats.f.sf(f, learners - 1, (learners - 1) * (streams - 1)),
         ],
         "bonferroni_dunn": error * stats.norm.isf(0.025 / (learners - 1)),
-        "nemenyi": error
-        * stats.studentized_range.isf(0.05, learners, np.inf)
-        / np.sqrt(2),
+        "nemenyi": error * stats.studentized_range.isf(0.05, learners, np.inf) / np.sqrt(2),
     }
 
 
