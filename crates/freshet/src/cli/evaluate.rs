@@ -1,6 +1,6 @@
 //! `freshet evaluate`.
 
-use crate::learner_args::{Choice, Scale, Threads};
+use crate::learner_args::{Choice, Scale, Threads, warn_of_unfilled_chunk};
 use crate::output::{self, counted, show, show_line};
 use crate::scoreboard::{self, Outcome};
 use crate::stream_args::StreamArgs;
@@ -154,6 +154,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let seconds = start.elapsed().as_secs_f64();
     if interrupt::requested() {
         output::warn("interrupted; these are the scores of the rows so far");
+    }
+    if args.by_chunk.is_none() {
+        outcomes.iter().for_each(|one| warn_of_unfilled_chunk(&one.model, "set a smaller chunk"));
     }
     // A file that cannot be written does not cost the scores, nor a closed pipe the files.
     let written = write_files(&args, &outcomes);

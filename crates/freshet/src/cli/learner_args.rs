@@ -54,3 +54,17 @@ impl Choice {
         Ok(model)
     }
 }
+
+/// Until its first chunk is full, a chunk learner is no better than `majority`.
+pub(crate) fn warn_of_unfilled_chunk(model: &Model, advice: &str) {
+    let parameters = model.learner().parameters();
+    let rows =
+        |key| Some((key, parameters.iter().find(|info| info.key == key)?.value.parse().ok()?));
+    let first: Option<(&str, u64)> = rows("first_chunk").or(rows("chunk"));
+    if let Some((key, rows)) = first.filter(|&(_, rows)| model.rows_seen() < rows) {
+        crate::output::warn(format_args!(
+            "`{}` answers with class shares until it has {key}={rows} rows; {advice}",
+            model.info().name()
+        ));
+    }
+}

@@ -1,7 +1,7 @@
 //! `freshet train`.
 
 use crate::checkpoint::{Checkpoints, Every};
-use crate::learner_args::{Choice, Scale, Threads};
+use crate::learner_args::{Choice, Scale, Threads, warn_of_unfilled_chunk};
 use crate::output::{self, counted, show_line};
 use crate::stream_args::StreamArgs;
 use crate::{feed::Feed, interrupt};
@@ -82,11 +82,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     if args.flush && !interrupt::requested() {
         model.flush()?;
-    } else if let Some(chunk) = unfilled_first_chunk(&model) {
-        output::warn(format_args!(
-            "the first chunk of {chunk} rows is not full, so the model answers with class shares; \
-             add --flush or set a smaller `chunk`"
-        ));
+    } else {
+        warn_of_unfilled_chunk(&model, "add --flush or set a smaller chunk");
     }
     checkpoints.save(&model)?;
     summarise(&args, &model, model.rows_seen() - before)
@@ -111,12 +108,6 @@ fn check_same(args: &Args, choice: &Choice, model: &Model) -> Result<()> {
         "{path} was trained with other scaling; leave out --scale to resume it"
     );
     Ok(())
-}
-
-fn unfilled_first_chunk(model: &Model) -> Option<u64> {
-    let parameters = model.learner().parameters();
-    let rows = |key| parameters.iter().find(|info| info.key == key)?.value.parse().ok();
-    rows("first_chunk").or(rows("chunk")).filter(|&chunk| model.rows_seen() < chunk)
 }
 
 fn summarise(args: &Args, model: &Model, rows: u64) -> Result<()> {

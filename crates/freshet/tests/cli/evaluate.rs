@@ -37,6 +37,13 @@ fn predictions_count_from_one_and_a_delay_holds_labels_back() {
 }
 
 #[test]
+fn a_stream_shorter_than_a_chunk_gets_a_warning() {
+    let desk = Desk::new();
+    let output = desk.write("w.csv", WEATHER).command("evaluate w.csv -l kue").output().unwrap();
+    assert!(output.status.success() && text(&output.stderr).contains("chunk=1000"));
+}
+
+#[test]
 fn an_undefined_score_is_null() {
     let desk = Desk::new();
     let results = desk.write("one.csv", "x,y\n1,a\n2,a\n").json("evaluate one.csv -l majority");
