@@ -35,7 +35,7 @@ impl HierKnn {
     ) -> Result<Option<usize>, Error> {
         let Self { params, nodes, window, voters, votes } = self;
         window.measure(values, Metric::SquaredEuclidean)?;
-        window.nearest(params.k, Ties::Older).clone_into(voters);
+        window.nearest(params.neighbours, Ties::Older).clone_into(voters);
         let (taxonomy, mut at) = (nodes.taxonomy(), None);
         loop {
             votes.clear();
@@ -64,7 +64,7 @@ impl HierKnn {
             // If every voter lies beneath the winner, they are still the nearest that do.
             if params.search == Search::Local && voters.len() < before {
                 window.restrict(beneath);
-                window.nearest(params.k, Ties::Older).clone_into(voters);
+                window.nearest(params.neighbours, Ties::Older).clone_into(voters);
             }
         }
     }
@@ -137,7 +137,7 @@ impl Classifier for HierKnn {
                 table.push([schema.class_name(class).into(), self.window.class_len(class).into()]);
             }
         }
-        let (k, rows) = (self.params.k, self.window.len());
+        let (k, rows) = (self.params.neighbours, self.window.len());
         let summary = format!("At each level, the nearest {k} of {rows} stored rows vote.");
         Some(Explanation::new(summary).with_table(table))
     }

@@ -51,7 +51,7 @@ stream_core::params! {
     /// Parameters of [`HierKnn`](crate::HierKnn).
     pub struct HierKnnParams {
         /// How many neighbours vote.
-        k: usize = 1 => 1..=1000;
+        neighbours: usize = 1 => 1..=1000;
         /// The latest rows kept of each label (n).
         window: usize = 20 => 1..=1_000_000;
         /// Where the voters are found.

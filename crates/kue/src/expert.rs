@@ -50,9 +50,9 @@ impl Expert {
     pub(crate) fn renew(&mut self, params: &KueParams, number: u64, born: u64) {
         (self.random, self.born) = (Random::new(params.seed, number), born);
         let all = self.tree.shape().features();
-        let size = match params.subspace {
-            0.0 => 1 + self.random.below(all),
-            share => ((share * all as f64).round() as usize).max(1),
+        let size = match params.feature_share {
+            None => 1 + self.random.below(all),
+            Some(share) => ((share * all as f64).round() as usize).max(1),
         };
         self.random.subset_into(all, size, &mut self.features);
         if params.quirks {

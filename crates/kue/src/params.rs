@@ -21,8 +21,8 @@ stream_core::params! {
         candidates: usize = 1 => 0..=100;
         /// Labelled rows in a chunk.
         chunk: usize = 1000 => 1..=10_000_000;
-        /// The share of the features that each tree sees; 0 draws a size for each tree.
-        subspace: f64 = 0.0 => 0.0..=1.0;
+        /// The share of the features that each tree sees; `none` draws a size for each tree.
+        feature_share: Option<f64> = None => 0.0..=1.0;
         /// The score that weighs a member's vote and decides who is replaced.
         weighting: Weighting = Weighting::Kappa;
         /// Whether members with a negative score abstain. If not, they vote with that weight.

@@ -5,7 +5,7 @@ use stream_checks::Battery;
 
 #[test]
 fn conforms() {
-    Battery::<HierKnn>::new(HierKnnParams::default().k(3)).run();
+    Battery::<HierKnn>::new(HierKnnParams::default().neighbours(3)).run();
 }
 
 fn by_definition(data: &Dataset, k: usize, n: usize, search: Search) -> Vec<Option<usize>> {
@@ -42,7 +42,7 @@ fn follows_the_definition() {
     for (k, n) in [(1, 20), (3, 5), (5, 10)] {
         for search in [Search::Local, Search::Global] {
             let data = stream(400, k as u64);
-            let params = HierKnnParams::default().k(k).window(n).search(search);
+            let params = HierKnnParams::default().neighbours(k).window(n).search(search);
             let mut model = HierKnn::new(data.schema(), params).unwrap();
             assert_eq!(answers(&mut model, &data), by_definition(&data, k, n, search));
         }
@@ -52,7 +52,7 @@ fn follows_the_definition() {
 #[test]
 fn a_voter_with_two_parents_votes_for_both() {
     let (schema, [_, _, dog, bat, crow]) = graph();
-    let mut model = HierKnn::new(&schema, HierKnnParams::default().k(3)).unwrap();
+    let mut model = HierKnn::new(&schema, HierKnnParams::default().neighbours(3)).unwrap();
     for (x, class) in [(0.0, dog), (1.0, crow), (2.0, bat), (3.0, crow)] {
         model.learn(Instance::labelled(&[x], class)).unwrap();
     }

@@ -19,5 +19,8 @@ fn the_reference_conforms() {
 #[test]
 fn the_ablations_conform() {
     Battery::<Kue>::new(small().abstain(false).update(false)).run();
-    Battery::<Kue>::new(small().weighting(Weighting::Accuracy).subspace(0.6).candidates(0)).run();
+    Battery::<Kue>::new(
+        small().weighting(Weighting::Accuracy).feature_share(Some(0.6)).candidates(0),
+    )
+    .run();
 }

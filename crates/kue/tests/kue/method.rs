@@ -34,7 +34,7 @@ fn measurement(kue: &Kue, name: &str) -> f64 {
 #[test]
 fn a_score_is_cohens_kappa_or_the_accuracy_on_the_chunk() {
     let data = stream(400, 300);
-    let params = KueParams::default().members(1).chunk(400).subspace(1.0);
+    let params = KueParams::default().members(1).chunk(400).feature_share(Some(1.0));
     let mut kue = trained(&data, params.clone());
     let mut counts = [[0.0; 2]; 2];
     for row in data.rows().iter() {
@@ -126,14 +126,14 @@ fn candidates_bring_recovery_from_drift() {
 fn subset_sizes_are_uniform_unless_fixed() {
     let (data, params) = (stream(10, 10), KueParams::default().chunk(10).members(1000));
     assert!((measurement(&trained(&data, params.clone()), "mean_features") - 3.5).abs() < 0.2);
-    assert_eq!(measurement(&trained(&data, params.subspace(0.3)), "mean_features"), 2.0);
+    assert_eq!(measurement(&trained(&data, params.feature_share(Some(0.3))), "mean_features"), 2.0);
 }
 
 #[test]
 fn the_reference_underrates_members_that_lack_features() {
     // A feature that was always 0 rules out every class, so naive Bayes answers with the first.
     let (data, params) =
-        (stream(500, 500), KueParams::default().chunk(500).subspace(0.8).grace(1e9));
+        (stream(500, 500), KueParams::default().chunk(500).feature_share(Some(0.8)).grace(1e9));
     let sound = measurement(&trained(&data, params.clone()), "mean_score");
     let faulty = measurement(&trained(&data, params.quirks(true)), "mean_score");
     assert!(sound > 0.5 && faulty == 0.0, "{sound}, {faulty}");

@@ -48,7 +48,7 @@ pub(super) fn stopping(stop: &str) -> String {
 }
 
 pub(super) fn voting(k: &str, n: &str) -> String {
-    format!("{KNN}:k={k},window={n}")
+    format!("{KNN}:neighbours={k},window={n}")
 }
 
 /// The learner for a row of the table of forgetting.

@@ -10,7 +10,7 @@ use freshet::report::{Figure, Plot};
 const ABLATIONS: [(&str, &str); 4] = [
     ("accuracy as weight", "kue:weighting=accuracy"),
     ("no abstaining", "kue:abstain=false"),
-    ("all features", "kue:subspace=1"),
+    ("all features", "kue:feature_share=1"),
     ("no updates", "kue:update=false"),
 ];
 const ABLATED: [&str; 5] = [
@@ -127,7 +127,7 @@ fn subspaces(study: &Study, kue: &Grid, report: &mut Report) -> Result<()> {
     let variant = |tenths: u32| {
         Method::new(
             format!("{}% of the features", 10 * tenths),
-            format!("kue:subspace={}", f64::from(tenths) / 10.0),
+            format!("kue:feature_share={}", f64::from(tenths) / 10.0),
         )
     };
     let grid = kue.with(study, &(1..=10).map(variant).collect::<Vec<_>>())?;
