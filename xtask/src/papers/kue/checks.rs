@@ -48,7 +48,7 @@ pub(super) fn report(study: &Study, report: &mut Report) -> Result<()> {
     let pairs: Vec<(&Source, &str)> = pairs.collect::<Option<_>>().context("an unknown stream")?;
     let seeds = |learner: &str| match learner {
         _ if is_single(learner) => 1,
-        _ if is_kue(learner) => study.pick(3, 5, 5),
+        _ if is_kue(learner) => study.pick(3, 3, 5),
         // Its seeds span five points on the insects.
         "obo:preset=reference" => study.pick(3, 10, 10),
         _ => study.pick(1, 3, 5),

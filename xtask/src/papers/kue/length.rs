@@ -1,10 +1,13 @@
 //! Whether short streams, which handicap learners that wait for a chunk, decide KUE's place.
 
-use super::grid::{Grid, Measure, order, place};
+use super::grid::{Grid, Measure, place};
 use super::methods::KUE;
-use super::{PAPERS_ROWS, RECONSTRUCTED, suite, tables};
-use crate::reproduce::{Comparison, Report, Scale, Study};
+use super::{PAPERS_ROWS, RECONSTRUCTED, suite};
+use crate::reproduce::{Comparison, Report, Scale, Study, Value};
 use anyhow::Result;
+
+/// The rival that comes closest to KUE in most of the paper's figures.
+const RIVAL: usize = 1;
 
 pub(super) fn report(
     study: &Study,
@@ -45,35 +48,33 @@ fn without_start(grid: &Grid) -> Grid {
     grid
 }
 
-/// Runs the six streams that the paper describes at its own length too.
+/// Runs KUE and one rival on the six streams that the paper describes, at its own length too.
 fn at_length(study: &Study, standard: &Grid, imbalanced: &Grid, report: &mut Report) -> Result<()> {
     let mut short = standard.only(|source| source.curve.is_some());
     short.rows.extend(imbalanced.only(|source| source.curve.is_some()).rows);
     let mut sources = [suite::standard(PAPERS_ROWS), suite::imbalanced(PAPERS_ROWS)].concat();
     sources.retain(|source| source.curve.is_some());
-    let long = Grid::run(study, "a million rows", &sources, &short.methods)?;
+    let long = Grid::run(study, "a million rows", &sources, &short.methods[..=RIVAL])?;
 
-    let (before, after) =
-        (short.scores(Measure::Kappa).mean_ranks()?, long.scores(Measure::Kappa).mean_ranks()?);
-    let title = "Kappa (%) on the six streams that the paper describes, at its million rows";
-    let mut scores =
-        tables::by_stream(Comparison::new("million", title, "stream", 2), &long, Measure::Kappa);
-    scores.note(RECONSTRUCTED);
-    let mut ranks =
-        Comparison::new("million-ranks", "Mean rank of kappa on those six", "method", 2);
-    tables::set_ranks(&mut ranks, &short, "at this page's length", &before, &order(&after));
-    tables::set_ranks(&mut ranks, &long, "at a million rows", &after, &order(&after));
-    ranks.note(RECONSTRUCTED);
-    report.heading("The length of the streams").comparison(scores).comparison(ranks);
+    let title = "Kappa (%) on the six streams that the paper describes";
+    let mut table = Comparison::new("million", title, "stream", 2);
+    let lengths = [(&short, "this page's length"), (&long, "a million rows")];
+    let [before, after] = lengths.map(|(grid, length)| {
+        for row in &grid.rows {
+            for (name, run) in long.names().zip(&row.runs) {
+                table.set(&row.label, format!("{name} at {length}"), Value::new(run.kappa));
+            }
+        }
+        let scores = grid.scores(Measure::Kappa);
+        scores.mean(KUE) - scores.mean(RIVAL)
+    });
+    table.note(RECONSTRUCTED);
+    report.heading("The length of the streams").comparison(table);
     report.finding(format!(
-        "On the six streams that the paper describes, KUE takes place {} by kappa at this page's \
-         length (mean rank {:.2}) and place {} at the paper's million rows ({:.2}), where {} leads. \
-         `--full` runs every stream at that length.",
-        place(&before, KUE),
-        before[KUE],
-        place(&after, KUE),
-        after[KUE],
-        long.methods[order(&after)[0]].name,
+        "On the six streams that the paper describes, KUE's mean kappa less that of {}, its closest \
+         rival in the paper, is {before:+.2} at this page's length and {after:+.2} at the paper's \
+         million rows. `--full` ranks every method at that length.",
+        long.methods[RIVAL].name,
     ));
     Ok(())
 }
