@@ -62,6 +62,56 @@ impl Batch {
         Ok(())
     }
 
+    /// Appends `rows` rows of weight 1 that are made in place: `write` fills in a row's values and
+    /// returns its class. They are checked together, which is quicker for narrow rows than
+    /// [`push`](Self::push). After an error, the good rows that came before it are kept.
+    #[inline]
+    pub fn push_with(
+        &mut self,
+        rows: usize,
+        mut write: impl FnMut(&mut [f64]) -> Result<Option<usize>, Error>,
+    ) -> Result<(), Error> {
+        let (width, known) = (self.shape.features(), self.shape.classes());
+        // A slab is still in the cache when it is checked.
+        let (mut left, slab) = (rows, (2048 / width.max(1)).max(1));
+        while left > 0 {
+            let (start, count) = (self.len(), left.min(slab));
+            self.resize(start + count);
+            let (values, classes) = (&mut self.values[start * width..], &mut self.classes[start..]);
+            let mut made = 0;
+            let written = classes.iter_mut().try_for_each(|class| {
+                *class = write(&mut values[made * width..][..width])?;
+                made += 1;
+                Ok::<_, Error>(())
+            });
+            let any_unknown =
+                classes.iter().fold(false, |any, &class| any | (class >= Some(known)));
+            if written.is_err() | any_unknown | !self.shape.admits(values) {
+                self.resize(start + made);
+                return self.cut_at_fault(start).and(written);
+            }
+            left -= count;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn resize(&mut self, rows: usize) {
+        self.values.resize(rows * self.shape.features(), 0.0);
+        self.classes.resize(rows, None);
+        self.weights.resize(rows, 1.0);
+    }
+
+    /// Drops the first bad row from `start` on, and all after it.
+    #[cold]
+    fn cut_at_fault(&mut self, start: usize) -> Result<(), Error> {
+        let faults = self.rows().slice(start..).iter().map(|row| self.shape.check(row).err());
+        let first = (start..).zip(faults).find_map(|(row, fault)| Some((row, fault?)));
+        let Some((row, fault)) = first else { return Ok(()) };
+        self.resize(row);
+        Err(fault)
+    }
+
     #[inline]
     pub(crate) fn push_checked(&mut self, row: Instance<'_>) {
         self.values.extend_from_slice(row.values);

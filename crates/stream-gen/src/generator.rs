@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use std::{fmt, str::FromStr, sync::Arc};
 use stream_core::params::Spec;
 use stream_core::support::ensure_state;
-use stream_core::{Error, Record, Schema, Stream};
+use stream_core::{Batch, Error, Record, Schema, Stream};
 
 /// The generator that `spec` names, at its first row.
 ///
@@ -32,16 +32,16 @@ impl Generator {
     pub fn spec(&self) -> &Spec {
         &self.spec
     }
+}
 
-    #[cold]
-    fn absent(&self, Absent(class): Absent) -> Error {
-        Error::Unsupported(format!(
-            "row {} of `{}` needs class `{}`, which its source never or too rarely produces",
-            self.state.row.saturating_add(1),
-            self.spec,
-            self.schema.classes()[class],
-        ))
-    }
+/// Why the row that follows `rows` others could not be drawn.
+#[cold]
+fn explain(spec: &Spec, schema: &Schema, Absent(class): Absent, rows: u64) -> Error {
+    Error::Unsupported(format!(
+        "row {} of `{spec}` needs class `{}`, which its source never or too rarely produces",
+        rows.saturating_add(1),
+        schema.classes()[class],
+    ))
 }
 
 impl Stream for Generator {
@@ -53,9 +53,17 @@ impl Stream for Generator {
     fn read(&mut self, record: &mut Record) -> Result<bool, Error> {
         record.values.resize(self.schema.features().len(), 0.0);
         let drawn = self.state.next(&*self.source, &mut record.values, &mut Search::default());
-        record.class = Some(drawn.map_err(|absent| self.absent(absent))?);
-        record.weight = 1.0;
+        let fault = |absent| explain(&self.spec, &self.schema, absent, self.state.row);
+        (record.class, record.weight) = (Some(drawn.map_err(fault)?), 1.0);
         Ok(true)
+    }
+
+    fn read_batch(&mut self, batch: &mut Batch, limit: usize) -> Result<usize, Error> {
+        let Self { spec, schema, source, state } = self;
+        batch.clear();
+        batch.grow(schema)?;
+        source.fill(state, batch, limit, &|absent, rows| explain(spec, schema, absent, rows))?;
+        Ok(limit)
     }
 }
 

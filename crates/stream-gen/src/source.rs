@@ -3,6 +3,7 @@
 
 use crate::dice::Dice;
 use serde::{Deserialize, Serialize};
+use stream_core::{Batch, Error};
 
 /// Values that may be drawn and passed over in the search for one row.
 const PATIENCE: usize = 1 << 24;
@@ -11,6 +12,20 @@ const PATIENCE: usize = 1 << 24;
 pub(crate) trait Source: Send + Sync {
     /// Overwrites `values` with a row and returns its class.
     fn draw(&self, state: &mut State, values: &mut [f64], search: &mut Search) -> Drawn;
+
+    /// Appends rows to `batch`. Each source gets its own copy of this loop, with no call per row.
+    fn fill(
+        &self,
+        state: &mut State,
+        batch: &mut Batch,
+        rows: usize,
+        explain: &dyn Fn(Absent, u64) -> Error,
+    ) -> Result<(), Error> {
+        batch.push_with(rows, |values| {
+            let class = state.next(self, values, &mut Search::default());
+            class.map(Some).map_err(|absent| explain(absent, state.row))
+        })
+    }
 }
 
 pub(crate) type Drawn = Result<usize, Absent>;
@@ -38,7 +53,7 @@ impl State {
     #[inline]
     pub(crate) fn next(
         &mut self,
-        source: &dyn Source,
+        source: &(impl Source + ?Sized),
         values: &mut [f64],
         search: &mut Search,
     ) -> Drawn {

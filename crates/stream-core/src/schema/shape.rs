@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 #[serde(try_from = "SavedShape", into = "SavedShape")]
 pub struct Shape {
     cardinalities: Vec<Option<u32>>,
-    /// Each nominal feature with its number of values.
-    nominal: Vec<(u32, u32)>,
+    /// The cardinalities as numbers for vector code, with -1 for none. Empty if all are none.
+    bounds: Vec<f64>,
     classes: usize,
 }
 
@@ -21,9 +21,11 @@ impl Shape {
     }
 
     fn from_parts(cardinalities: Vec<Option<u32>>, classes: usize) -> Self {
-        let nominal =
-            (0..).zip(&cardinalities).filter_map(|(feature, &n)| Some((feature, n?))).collect();
-        Self { cardinalities, nominal, classes }
+        let mut bounds = Vec::new();
+        if cardinalities.iter().any(Option::is_some) {
+            bounds = cardinalities.iter().map(|known| known.map_or(-1.0, f64::from)).collect();
+        }
+        Self { cardinalities, bounds, classes }
     }
 
     /// How many values a row has.
@@ -46,7 +48,7 @@ impl Shape {
 
     /// Bytes held on the heap.
     pub fn heap_bytes(&self) -> usize {
-        vec_bytes(&self.cardinalities) + vec_bytes(&self.nominal)
+        vec_bytes(&self.cardinalities) + vec_bytes(&self.bounds)
     }
 
     /// Follows a schema that grew, and says whether the shape changed. Any change other than an
@@ -85,14 +87,24 @@ impl Shape {
         if values.len() != self.features() {
             return Err(Error::Width { expected: self.features(), found: values.len() });
         }
-        // Folds rather than early exits, so that the usual case vectorises.
-        let too_large = values.iter().fold(false, |any, x| any | (x.abs() > limits::MAGNITUDE));
-        let no_index =
-            |any, &(feature, known): &(u32, u32)| any | !is_index(values[feature as usize], known);
-        if too_large | self.nominal.iter().fold(false, no_index) {
+        if any_too_large(values) | self.any_stray(values) {
             return self.find_fault(values);
         }
         Ok(())
+    }
+
+    /// Whether the values of whole rows, laid end to end, all pass [`Self::check_values`].
+    #[inline]
+    pub(crate) fn admits(&self, values: &[f64]) -> bool {
+        let any_stray = || values.chunks(self.bounds.len()).any(|row| self.any_stray(row));
+        !any_too_large(values) && (self.bounds.is_empty() || !any_stray())
+    }
+
+    /// Whether a nominal value of this row is no index.
+    #[inline]
+    fn any_stray(&self, values: &[f64]) -> bool {
+        let pairs = values.iter().zip(&self.bounds);
+        pairs.fold(false, |any, (&x, &known)| any | ((known >= 0.0) & !is_index(x, known)))
     }
 
     #[cold]
@@ -100,7 +112,7 @@ impl Shape {
         for (feature, (&value, &cardinality)) in values.iter().zip(&self.cardinalities).enumerate()
         {
             match cardinality {
-                Some(known) if !is_index(value, known) => {
+                Some(known) if !is_index(value, known.into()) => {
                     return Err(Error::Nominal { feature, value, known: known as usize });
                 }
                 None if value.abs() > limits::MAGNITUDE => {
@@ -135,10 +147,17 @@ impl Shape {
     }
 }
 
+/// It folds and does not exit early, so that the usual case vectorises.
 #[inline]
-fn is_index(value: f64, known: u32) -> bool {
-    let index = value as u32;
-    value.is_nan() | ((f64::from(index) == value) & (index < known))
+fn any_too_large(values: &[f64]) -> bool {
+    values.iter().fold(false, |any, x| any | (x.abs() > limits::MAGNITUDE))
+}
+
+#[inline]
+fn is_index(value: f64, known: f64) -> bool {
+    // Adding 2⁵² rounds away any fraction, without a conversion or a call.
+    const WHOLE: f64 = (1u64 << 52) as f64;
+    value.is_nan() | (((value.abs() + WHOLE) - WHOLE == value) & (value < known))
 }
 
 #[derive(Serialize, Deserialize)]

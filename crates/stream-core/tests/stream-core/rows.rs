@@ -2,7 +2,7 @@ use crate::{recode, seeded};
 use proptest::prelude::*;
 use stream_core::explanation::Table;
 use stream_core::support::{ChunkBuffer, DriftLog, argmax, softmax};
-use stream_core::{Batch, Dataset, DriftEvent, Instance, Schema, Stream};
+use stream_core::{Batch, Dataset, DriftEvent, Error, Instance, Schema, Stream};
 
 #[test]
 fn each_fault_of_a_row_is_named() {
@@ -21,6 +21,33 @@ fn each_fault_of_a_row_is_named() {
         assert!(error.contains(message), "{error}");
     }
     assert!(batch.is_empty());
+}
+
+#[test]
+fn rows_made_in_place_are_kept_up_to_the_first_fault() {
+    let mut schema = Schema::numeric(1, 2).unwrap();
+    schema.add_nominal("bed").unwrap();
+    schema.add_value(1, "sand").unwrap();
+    for (bad, class, message) in [
+        ([-1e300, 0.0], Some(0), "feature 0 is -1e300"),
+        ([1.0, 0.25], Some(0), "feature 1 is 0.25"),
+        ([1.0, -1.0], Some(0), "feature 1 is -1"),
+        ([1.0, 0.0], Some(2), "class 2 is not"),
+        ([1.0, 0.0], None, "the source ran dry"),
+    ] {
+        let (mut batch, mut made) = (Batch::new(&schema), 0);
+        let error = batch.push_with(3000, |values| {
+            made += 1;
+            values.copy_from_slice(&if made == 1501 { bad } else { [f64::from(made), f64::NAN] });
+            match made {
+                1501 => class.map(Some).ok_or(Error::Unsupported("the source ran dry".into())),
+                _ => Ok(Some(1)),
+            }
+        });
+        assert!(error.unwrap_err().to_string().contains(message), "{message}");
+        assert!(batch.rows().iter().map(|row| row.values[0]).eq((1..=1500).map(f64::from)));
+        assert!(batch.rows().iter().all(|row| row.class == Some(1) && row.weight == 1.0));
+    }
 }
 
 #[test]

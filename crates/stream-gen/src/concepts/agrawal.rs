@@ -34,6 +34,7 @@ impl Recipe for Agrawal {
 }
 
 impl Source for Agrawal {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         let mut row = [0.0; 9];
         let class = until(turn(self.balance, state.row), || {

@@ -63,6 +63,7 @@ impl Recipe for Asset {
 }
 
 impl Source for Offers {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         let mut offer = state.dice.indices(SIZES);
         let fits = |pattern: &Pattern| {

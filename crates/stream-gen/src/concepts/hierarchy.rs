@@ -80,6 +80,7 @@ impl Recipe for Hierarchy {
 }
 
 impl Source for Leaves {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         let (leaf, time) = (&self.0[state.dice.below(self.0.len())], state.row as f64);
         for (value, (centre, velocity)) in values.iter_mut().zip(&leaf.motion) {

@@ -42,6 +42,7 @@ impl Recipe for Hyperplane {
 }
 
 impl Source for Hyperplane {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         let (weights, steps) = state.memory.split_at_mut(self.features);
         state.dice.fill(values, 0.0, 1.0);

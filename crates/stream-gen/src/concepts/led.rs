@@ -33,6 +33,7 @@ impl Recipe for Led {
 }
 
 impl Source for Led {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         let digit = state.dice.below(10);
         let (segments, others) = values.split_at_mut(7);

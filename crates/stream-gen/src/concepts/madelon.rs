@@ -122,6 +122,7 @@ impl Madelon {
 }
 
 impl Source for Madelon {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         let State { dice, row, memory, .. } = state;
         let half = memory.len() / 2;

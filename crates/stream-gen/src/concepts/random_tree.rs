@@ -129,6 +129,7 @@ impl Recipe for RandomTree {
 }
 
 impl Source for Tree {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         // Adding this leaves a small whole number in the low bits, sooner than a checked cast.
         const SHIFT: f64 = (1u64 << 52) as f64;

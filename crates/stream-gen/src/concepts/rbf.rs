@@ -69,6 +69,7 @@ fn bounced(distance: f64) -> f64 {
 }
 
 impl Source for Clouds {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         let last = self.totals.len() - 1;
         let mark = state.dice.between(0.0, self.totals[last]);

@@ -24,6 +24,7 @@ impl Recipe for Sea {
 }
 
 impl Source for Sea {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         let threshold = [8.0, 9.0, 7.0, 9.5][self.function - 1];
         let class = until(turn(self.balance, state.row), || {

@@ -59,6 +59,7 @@ impl Recipe for Sine {
 }
 
 impl Source for Sine {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         Ok(usize::from(until(turn(self.balance, state.row), || {
             state.dice.fill(values, 0.0, 1.0);
@@ -78,6 +79,7 @@ impl Recipe for Mixed {
 }
 
 impl Source for Mixed {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         Ok(usize::from(until(turn(self.balance, state.row), || {
             let [v, w] = state.dice.indices([2, 2]);

@@ -26,6 +26,7 @@ impl Recipe for Stagger {
 }
 
 impl Source for Stagger {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         Ok(usize::from(until(turn(self.balance, state.row), || {
             let object @ [size, color, shape] = state.dice.indices([3; 3]);

@@ -52,6 +52,7 @@ impl Recipe for Waveform {
 }
 
 impl Source for Waves {
+    #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         let (class, blend) = (state.dice.below(3), state.dice.uniform());
         for (value, [first, second]) in values.iter_mut().zip(&self.0[class]) {

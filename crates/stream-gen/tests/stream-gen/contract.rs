@@ -1,7 +1,7 @@
 //! What holds for every generator.
 
 use crate::open;
-use stream_core::{Batch, Stream};
+use stream_core::{Batch, Record, Stream};
 use stream_gen::{Generator, catalogue};
 
 /// Every default, and settings that keep numbers between rows.
@@ -28,6 +28,19 @@ fn the_seed_decides_the_rows() {
     for entry in catalogue() {
         let rows = |seed| next(&mut open(&format!("{}:seed={seed}", entry.name)), 50);
         assert!(rows(2) == rows(2) && rows(2) != rows(3), "{}", entry.name);
+    }
+}
+
+#[test]
+fn single_rows_are_those_of_a_batch() {
+    for spec in specs() {
+        let (mut stream, mut record) = (open(&spec), Record::default());
+        let (mut values, mut classes) = (Vec::new(), Vec::new());
+        while classes.len() < 900 && stream.read(&mut record).unwrap() {
+            values.extend(record.values.iter().map(|x| x.to_bits()));
+            classes.push(record.class);
+        }
+        assert!((values, classes) == next(&mut open(&spec), 900), "{spec}");
     }
 }
 
