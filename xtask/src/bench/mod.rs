@@ -4,6 +4,7 @@ mod moa;
 mod peers;
 mod process;
 mod python;
+mod quality;
 mod race;
 mod scaling;
 mod streams;
@@ -40,6 +41,9 @@ const SECTIONS: &[Section] = &[
         title: "Growth with features, classes and rows",
         run: scaling::growth,
     },
+    Section { name: "sizing", title: "Rows per second and saved size", run: scaling::sizing },
+    Section { name: "survey", title: "Every learner on real streams", run: quality::survey },
+    Section { name: "default", title: "The default learner", run: quality::default_learner },
 ];
 
 /// The rows of each stream that are timed.

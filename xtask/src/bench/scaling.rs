@@ -1,14 +1,15 @@
-//! Our learners alone: threads, the time of single rows, and growth with the stream's size.
+//! Our learners alone: threads, the time of single rows, growth with the stream, and saved size.
 
 use super::Bench;
 use super::race::{Target, ratio_cell};
 use super::streams::{SPEED_SET, generated};
-use super::timing::{self, geometric_mean};
+use super::timing::{self, Pass, geometric_mean};
 use crate::progress::Progress;
 use anyhow::{Result, ensure};
+use freshet::Model;
 use freshet::report::{Cell, Page, Table, Tone};
 use std::time::Instant;
-use stream_core::{Dataset, Predictions};
+use stream_core::{Classifier, Dataset, Predictions};
 
 const ENSEMBLES: &[&str] = &["kue", "arf", "kappa-stack"];
 const LEARNERS: &[&str] = &["naive-bayes", "hoeffding-tree", "kue", "arf", "kappa-stack"];
@@ -112,5 +113,32 @@ pub(super) fn growth(bench: &Bench, page: &mut Page) -> Result<()> {
     }
     page.prose(&format!("The base is {rows} rows of `gen:rbf`, with 10 features and 2 classes."));
     page.table(times).table(sizes);
+    Ok(())
+}
+
+/// What planning a deployment needs: throughput, and the size and cost of a saved model.
+pub(super) fn sizing(bench: &Bench, page: &mut Page) -> Result<()> {
+    let data = bench.streams.get("electricity")?;
+    let title = format!("After {} rows of Electricity", data.rows().len());
+    let headings = ["learner", "rows per second", "in memory", "saved", "save and load (µs)"];
+    let mut table = Table::new(title, headings);
+    for learner in bench.among(LEARNERS) {
+        let timed = timing::learn(learner, &data)?;
+        let mut model = Model::new(&learner.parse()?, data.schema(), None)?;
+        model.learn_batch(data.rows())?;
+        let round_trip = timing::fastest(|| {
+            let start = Instant::now();
+            Model::from_bytes(&model.to_bytes()?)?;
+            Ok(Pass { rows: 1, right: 0, seconds: start.elapsed().as_secs_f64() })
+        })?;
+        table.push([
+            learner.into(),
+            Cell::number(1e9 / timed.pass.nanos_per_row(), 0),
+            Cell::bytes(timed.model_bytes as f64),
+            Cell::bytes(model.to_bytes()?.len() as f64),
+            Cell::number(1e6 * round_trip.seconds, 0),
+        ]);
+    }
+    page.table(table);
     Ok(())
 }
