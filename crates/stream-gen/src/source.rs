@@ -99,9 +99,13 @@ impl Search {
 /// Draws until the class is `wanted`, if one is.
 #[inline]
 pub(crate) fn until(wanted: Option<bool>, mut draw: impl FnMut() -> bool) -> bool {
-    let Some(wanted) = wanted else { return draw() };
-    while draw() != wanted {}
-    wanted
+    // One call, so that `draw` is inlined.
+    loop {
+        let class = draw();
+        if wanted != Some(!class) {
+            return class;
+        }
+    }
 }
 
 /// The class that a balanced stream owes at `row`: 1, 0, 1, 0 and so on.

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 #[serde(try_from = "SavedShape", into = "SavedShape")]
 pub struct Shape {
     cardinalities: Vec<Option<u32>>,
-    /// The cardinalities as numbers for vector code, with -1 for none. Empty if all are none.
+    /// The cardinalities as numbers for vector code, with -1 for none, and repeated if there are
+    /// few. Empty if all are none.
     bounds: Vec<f64>,
     classes: usize,
 }
@@ -24,6 +25,7 @@ impl Shape {
         let mut bounds = Vec::new();
         if cardinalities.iter().any(Option::is_some) {
             bounds = cardinalities.iter().map(|known| known.map_or(-1.0, f64::from)).collect();
+            bounds = bounds.repeat((32 / bounds.len()).max(1));
         }
         Self { cardinalities, bounds, classes }
     }
@@ -96,11 +98,11 @@ impl Shape {
     /// Whether the values of whole rows, laid end to end, all pass [`Self::check_values`].
     #[inline]
     pub(crate) fn admits(&self, values: &[f64]) -> bool {
-        let any_stray = || values.chunks(self.bounds.len()).any(|row| self.any_stray(row));
+        let any_stray = || values.chunks(self.bounds.len()).any(|rows| self.any_stray(rows));
         !any_too_large(values) && (self.bounds.is_empty() || !any_stray())
     }
 
-    /// Whether a nominal value of this row is no index.
+    /// Whether a nominal value is no index, in as many rows as `bounds` covers.
     #[inline]
     fn any_stray(&self, values: &[f64]) -> bool {
         let pairs = values.iter().zip(&self.bounds);

@@ -37,10 +37,13 @@ const CLASSES: [&str; 2] = ["positive", "negative"];
 /// rest of a row.
 #[inline]
 fn sin(angle: f64) -> f64 {
-    const STEPS: [f64; 7] =
-        [1.0 / 210.0, 1.0 / 156.0, 1.0 / 110.0, 1.0 / 72.0, 1.0 / 42.0, 1.0 / 20.0, 1.0 / 6.0];
-    let square = angle * angle;
-    angle * STEPS.iter().fold(1.0, |rest, step| 1.0 - square * step * rest)
+    const FACTORIALS: [f64; 8] =
+        [1.0, -6.0, 120.0, -5040.0, 362_880.0, -39_916_800.0, 6_227_020_800.0, -1_307_674_368e3];
+    // Taylor's series by Estrin's scheme, whose terms do not wait for each other.
+    let (x2, terms) = (angle * angle, FACTORIALS.map(f64::recip));
+    let [a, b, c, d] = [0, 2, 4, 6].map(|k| terms[k] + terms[k + 1] * x2);
+    let x4 = x2 * x2;
+    angle * ((a + b * x4) + (c + d * x4) * (x4 * x4))
 }
 
 #[inline]
@@ -62,8 +65,13 @@ impl Source for Sine {
     #[inline]
     fn draw(&self, state: &mut State, values: &mut [f64], _: &mut Search) -> Drawn {
         Ok(usize::from(until(turn(self.balance, state.row), || {
-            state.dice.fill(values, 0.0, 1.0);
-            let (x, y) = (values[0], values[1]);
+            let mut point = [0.0; 2];
+            state.dice.fill(&mut point, 0.0, 1.0);
+            values[..2].copy_from_slice(&point);
+            if self.irrelevant {
+                state.dice.fill(&mut values[2..4], 0.0, 1.0);
+            }
+            let [x, y] = point;
             let under = if self.function <= 2 { y < sin(x) } else { under_wave(x, y) };
             under == self.function.is_multiple_of(2)
         })))
