@@ -1,11 +1,12 @@
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// More threads than this are never started.
 const MOST: usize = 256;
-/// The caller stays awake this long for its helpers. Being woken costs as much as a short job.
+/// The caller stays awake this long for its helpers, and they for more work. Being woken costs as
+/// much as a short job.
 const PATIENCE: Duration = Duration::from_millis(1);
 
 /// The threads behind [`Classifier::set_threads`](crate::Classifier::set_threads): the caller's
@@ -44,13 +45,18 @@ impl Workers {
                 scope.spawn(|_| {
                     task();
                     busy.fetch_sub(1, Ordering::Relaxed);
+                    rayon::spawn(|| wait_while(|| rayon::yield_now() == Some(Yield::Idle)));
                 });
             }
             task();
-            let start = Instant::now();
-            while busy.load(Ordering::Relaxed) > 0 && start.elapsed() < PATIENCE {
-                std::thread::yield_now();
-            }
+            wait_while(|| busy.load(Ordering::Relaxed) > 0);
         });
+    }
+}
+
+fn wait_while(waiting: impl Fn() -> bool) {
+    let start = Instant::now();
+    while waiting() && start.elapsed() < PATIENCE {
+        std::thread::yield_now();
     }
 }
