@@ -13,6 +13,7 @@ use stream_core::{Classifier, Dataset, Predictions};
 
 const ENSEMBLES: &[&str] = &["kue", "arf", "kappa-stack"];
 const LEARNERS: &[&str] = &["naive-bayes", "hoeffding-tree", "kue", "arf", "kappa-stack"];
+const TURNS: usize = 10;
 
 pub(super) fn threads(bench: &Bench, page: &mut Page) -> Result<()> {
     let headings = ["learner"].iter().chain(SPEED_SET).chain(&["geometric mean", "target"]);
@@ -23,13 +24,21 @@ pub(super) fn threads(bench: &Bench, page: &mut Page) -> Result<()> {
         let mut ratios = Vec::new();
         for name in SPEED_SET {
             let data = bench.streams.get(name)?;
-            let on = |threads| timing::learn_on(learner, &data, Some(threads));
-            let (one, two) = (on(1)?, on(2)?);
+            let mut sides = [1, 2].map(|threads| (threads, f64::INFINITY, Predictions::new()));
+            // They take turns, so that a slow spell of the machine falls on both.
+            for _ in 0..TURNS {
+                for (threads, best, predictions) in &mut sides {
+                    let (pass, _) =
+                        timing::learn_once(learner, &data, Some(*threads), predictions)?;
+                    *best = best.min(pass.seconds);
+                }
+            }
+            let [(_, one, alone), (_, two, shared)] = sides;
             ensure!(
-                one.predictions.classes() == two.predictions.classes(),
+                alone.classes() == shared.classes(),
                 "on {name}, two threads change the predictions of {learner}"
             );
-            ratios.push(one.pass.seconds / two.pass.seconds);
+            ratios.push(one / two);
             progress.advance(1);
         }
         let mut row = vec![learner.into()];

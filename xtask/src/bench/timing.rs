@@ -8,10 +8,10 @@ use std::time::Instant;
 use stream_core::{Dataset, Predictions};
 
 /// A measurement is the fastest of this many passes,
-pub(super) const PASSES: usize = 5;
+pub(super) const PASSES: usize = 30;
 
 /// or of fewer, once they have taken this many seconds together.
-pub(super) const BUDGET: f64 = 3.0;
+pub(super) const BUDGET: f64 = 2.0;
 
 /// Rows in one call of the batch path.
 pub(super) const BLOCK: usize = 1024;
@@ -65,37 +65,44 @@ pub(super) fn learner(spec: &str, data: &Dataset) -> Result<Box<dyn AnyLearner>>
     Ok(freshet::learner(&spec.parse()?, data.schema())?)
 }
 
-/// A learner's fastest pass, and what any of its passes comes to.
+/// A learner's fastest pass, and the size that any of its passes comes to.
 pub(super) struct Learned {
     pub pass: Pass,
-    pub predictions: Predictions,
     pub model_bytes: usize,
 }
 
 /// Times test-then-train by this process's CPU clock, which other programs disturb the least and
 /// which counts any helper thread, such as that of OCEIS's k-means.
 pub(super) fn learn(spec: &str, data: &Dataset) -> Result<Learned> {
-    learn_on(spec, data, None)
+    let mut model_bytes = 0;
+    let mut predictions = Predictions::new();
+    let pass = fastest(|| {
+        let (pass, bytes) = learn_once(spec, data, None, &mut predictions)?;
+        model_bytes = bytes;
+        Ok(pass)
+    })?;
+    Ok(Learned { pass, model_bytes })
 }
 
-/// With a number of threads, the wall clock is used.
-pub(super) fn learn_on(spec: &str, data: &Dataset, threads: Option<usize>) -> Result<Learned> {
-    let (mut predictions, mut model_bytes) = (Predictions::new(), 0);
-    let pass = fastest(|| {
-        let mut learner = learner(spec, data)?;
-        learner.set_threads(threads.unwrap_or(1));
-        predictions.clear();
-        let (wall, cpu) = (Instant::now(), ProcessTime::now());
-        for block in data.rows().chunks(BLOCK) {
-            learner.test_then_train(block, &mut predictions)?;
-        }
-        let seconds = if threads.is_some() { wall.elapsed() } else { cpu.elapsed() }.as_secs_f64();
-        model_bytes = learner.size_bytes();
-        let pairs = predictions.classes().iter().zip(data.rows().classes());
-        let right = pairs.filter(|(predicted, truth)| predicted == truth).count();
-        Ok(Pass { rows: data.rows().len() as u64, right: right as u64, seconds })
-    })?;
-    Ok(Learned { pass, predictions, model_bytes })
+/// One pass, and the model's size after it. With a number of threads, the wall clock is used.
+pub(super) fn learn_once(
+    spec: &str,
+    data: &Dataset,
+    threads: Option<usize>,
+    predictions: &mut Predictions,
+) -> Result<(Pass, usize)> {
+    let mut learner = learner(spec, data)?;
+    predictions.clear();
+    learner.set_threads(threads.unwrap_or(1));
+    let (wall, cpu) = (Instant::now(), ProcessTime::now());
+    for block in data.rows().chunks(BLOCK) {
+        learner.test_then_train(block, predictions)?;
+    }
+    let seconds = if threads.is_some() { wall.elapsed() } else { cpu.elapsed() }.as_secs_f64();
+    let pairs = predictions.classes().iter().zip(data.rows().classes());
+    let right = pairs.filter(|(predicted, truth)| predicted == truth).count();
+    let pass = Pass { rows: data.rows().len() as u64, right: right as u64, seconds };
+    Ok((pass, learner.size_bytes()))
 }
 
 pub(super) fn geometric_mean(values: &[f64]) -> f64 {
