@@ -10,6 +10,8 @@ use std::ops::Range;
 
 /// Values per block: enough rows to repay a batch call, few enough to stay in cache.
 const BLOCK_VALUES: usize = 1 << 15;
+/// Values that are turned from columns into rows at a time, within the fastest cache.
+const TILE_VALUES: usize = 1 << 12;
 
 /// `freshet._table.Table`.
 #[derive(FromPyObject)]
@@ -33,6 +35,8 @@ enum PyValues<'py> {
 enum PyColumn<'py> {
     Numbers(PyReadonlyArray1<'py, f64>),
     Codes(PyReadonlyArray1<'py, i64>),
+    /// As pandas keeps a column of few categories.
+    SmallCodes(PyReadonlyArray1<'py, i8>),
 }
 
 /// The same data without any Python object, so that it can be read without the GIL.
@@ -52,6 +56,7 @@ pub(crate) struct Table<'a> {
 enum Column<'a> {
     Numbers(&'a [f64]),
     Codes(&'a [i64]),
+    SmallCodes(&'a [i8]),
     OfMatrix,
 }
 
@@ -69,6 +74,7 @@ impl PyTable<'_> {
         let own = columns.iter().map(|column| match column {
             Column::Numbers(numbers) => ("a column", Some(numbers.len())),
             Column::Codes(codes) => ("a column", Some(codes.len())),
+            Column::SmallCodes(codes) => ("a column", Some(codes.len())),
             Column::OfMatrix => ("its matrix", Some(matrix.len() / width)),
         });
         let others = [("y", codes.map(<[_]>::len)), ("sample_weight", weights.map(<[_]>::len))];
@@ -98,7 +104,22 @@ impl PyColumn<'_> {
         Ok(match self {
             Self::Numbers(numbers) => Column::Numbers(numbers.as_slice()?),
             Self::Codes(codes) => Column::Codes(codes.as_slice()?),
+            Self::SmallCodes(codes) => Column::SmallCodes(codes.as_slice()?),
         })
+    }
+}
+
+impl Column<'_> {
+    /// The codes below `count` that occur, in the order that a file's values would be numbered in.
+    fn codes_as_they_appear(self, count: usize) -> Vec<usize> {
+        let Self::SmallCodes(codes) = self else { return (0..count).collect() };
+        let mut unseen = [false; 256];
+        unseen[..count.min(128)].fill(true);
+        let codes = codes.iter().map(|&code| usize::from(code.cast_unsigned()));
+        codes
+            .filter(|&code| unseen[code] && std::mem::take(&mut unseen[code]))
+            .take(count)
+            .collect()
     }
 }
 
@@ -138,7 +159,9 @@ impl Table<'_> {
     /// Adds the table's categories and labels to the schema, and its new columns if `may_add`.
     pub(crate) fn declare(&self, names: &mut Names, may_add: bool) -> Result<Ids, Error> {
         let mut columns = Vec::new();
-        for (name, categories) in self.names.iter().zip(self.categories) {
+        for ((name, categories), column) in
+            self.names.iter().zip(self.categories).zip(&self.columns)
+        {
             let schema = &mut names.schema;
             let feature = match (schema.feature_id(name), categories) {
                 (None, _) if !may_add => None,
@@ -148,8 +171,9 @@ impl Table<'_> {
             };
             let mut ids = Vec::new();
             if let Some((feature, categories)) = feature.zip(categories.as_ref()) {
-                for category in categories {
-                    ids.push(schema.add_value(feature, category)? as f64);
+                ids = vec![f64::NAN; categories.len()];
+                for code in column.codes_as_they_appear(categories.len()) {
+                    ids[code] = schema.add_value(feature, &categories[code])? as f64;
                 }
             }
             columns.push((feature, ids));
@@ -169,25 +193,48 @@ impl Table<'_> {
         let in_place = ids.columns.iter().enumerate().all(|(column, id)| id.0 == Some(column));
         let as_it_is = in_place && ids.columns.len() == width && !self.matrix.is_empty();
         let block = (BLOCK_VALUES / width.max(1)).max(16);
-        let mut gathered = vec![f64::NAN; if as_it_is { 0 } else { block.min(self.rows) * width }];
-        for start in (0..self.rows).step_by(block) {
-            let rows = start..self.rows.min(start + block);
-            let values = if as_it_is {
-                &self.matrix[start * width..]
-            } else {
-                self.gather(ids, rows.clone(), width, &mut gathered);
-                &gathered
-            };
+        let tile = (TILE_VALUES / width.max(1)).max(16);
+        let mut gathered = vec![f64::NAN; if as_it_is { 0 } else { tile.min(self.rows) * width }];
+        for first in (0..self.rows).step_by(block) {
+            let end = self.rows.min(first + block);
             batch.clear();
-            for (place, row) in rows.enumerate() {
-                let mut instance = Instance::unlabelled(&values[place * width..][..width]);
-                instance.class = self.codes.and_then(|codes| decode(codes[row], &ids.classes));
-                instance.weight = self.weights.map_or(1.0, |weights| weights[row]);
-                batch.push(instance)?;
+            for start in (first..end).step_by(tile) {
+                let rows = start..end.min(start + tile);
+                let values = if as_it_is {
+                    &self.matrix[start * width..]
+                } else {
+                    self.gather(ids, rows.clone(), width, &mut gathered);
+                    &gathered
+                };
+                self.append(ids, rows, values, batch)?;
             }
             each(batch)?;
         }
         Ok(())
+    }
+
+    /// Appends `rows`, whose values begin `values`.
+    fn append(
+        &self,
+        ids: &Ids,
+        rows: Range<usize>,
+        values: &[f64],
+        batch: &mut Batch,
+    ) -> Result<(), Error> {
+        let width = batch.rows().width();
+        let mut instances = rows.clone().enumerate().map(|(place, row)| {
+            let mut instance = Instance::unlabelled(&values[place * width..][..width]);
+            instance.class = self.codes.and_then(|codes| decode(codes[row], &ids.classes));
+            instance
+        });
+        if let Some(weights) = self.weights {
+            let mut weighted = instances.zip(&weights[rows]);
+            return weighted.try_for_each(|(row, &weight)| batch.push(row.with_weight(weight)));
+        }
+        batch.push_with(rows.len(), |out| {
+            let row = instances.next().inspect(|row| out.copy_from_slice(row.values));
+            Ok(row.and_then(|row| row.class))
+        })
     }
 
     /// Writes `rows` into `out`, `width` values to a row, a column at a time.
@@ -202,6 +249,9 @@ impl Table<'_> {
                 Column::Codes(codes) => cells
                     .zip(&codes[rows.clone()])
                     .for_each(|(cell, &code)| *cell = decode(code, ids).unwrap_or(f64::NAN)),
+                Column::SmallCodes(codes) => cells
+                    .zip(&codes[rows.clone()])
+                    .for_each(|(cell, &code)| *cell = decode(code, ids).unwrap_or(f64::NAN)),
                 Column::OfMatrix => cells
                     .zip(rows.clone())
                     .for_each(|(cell, row)| *cell = self.matrix[row * self.names.len() + place]),
@@ -210,6 +260,6 @@ impl Table<'_> {
     }
 }
 
-fn decode<T: Copy>(code: i64, ids: &[T]) -> Option<T> {
-    ids.get(usize::try_from(code).ok()?).copied()
+fn decode<T: Copy>(code: impl Into<i64>, ids: &[T]) -> Option<T> {
+    ids.get(usize::try_from(code.into()).ok()?).copied()
 }

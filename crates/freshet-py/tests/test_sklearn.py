@@ -77,3 +77,16 @@ def test_other_threads_run_during_a_batch():
             seen_busy = True
     worker.join()
     assert seen_busy
+
+
+@pytest.mark.parametrize("values", [3, 128, 300])
+def test_a_category_column_gives_the_model_that_its_strings_give(values):
+    random = np.random.default_rng(1)
+    codes = random.integers(-1, values - 1, 5000)
+    names = [f"v{n}" for n in range(values)]
+    X = pd.DataFrame({"kind": pd.Categorical.from_codes(codes, names), "x": random.random(5000)})
+    y = codes % 2
+    coded, spelt = freshet.Classifier("naive-bayes"), freshet.Classifier("naive-bayes")
+    answers = coded.test_then_train(X[::2], y[::2])
+    assert list(answers) == list(spelt.test_then_train(X[::2].astype({"kind": object}), y[::2]))
+    assert coded.to_bytes() == spelt.to_bytes()

@@ -13,7 +13,8 @@ class Table(NamedTuple):
     """The values are one matrix, or a list of columns, whichever needs no copy.
 
     Categories and labels are codes into their lists, with -1 for a missing one. The lists are in
-    order of first appearance, which is how a file's values are numbered.
+    order of first appearance, which is how a file's values are numbered; for 8-bit codes the
+    native code finds that order.
     """
 
     values: NDArray[np.float64] | list[NDArray[Any]]
@@ -70,7 +71,10 @@ def _frame_names(frame: Any, features: Features) -> list[str]:
 
 def _column(name: str, column: Any, nominal: bool) -> tuple[NDArray[Any], list[str] | None]:
     """A series or array as numbers, or as codes and their categories."""
-    nominal = nominal or column.dtype.name == "category"
+    if column.dtype.name == "category":
+        nominal, own = True, column.array
+        if own.codes.dtype == np.int8:
+            return np.ascontiguousarray(own.codes), list(map(_category, own.categories.tolist()))
     if nominal or column.dtype.kind in "OUS":
         codes, seen = _factorise(column)
         # A column with no value at all does not tell its kind, and has no categories.
