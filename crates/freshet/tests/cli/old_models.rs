@@ -8,8 +8,13 @@ fn version_1_models_give_their_recorded_answers_and_go_on_learning() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/models/v1");
     let (desk, recorded) = (Desk::new(), |name: &str| std::fs::read(folder.join(name)).unwrap());
     desk.write("rows.csv", recorded("rows.csv"));
-    let names = freshet::learners().iter().map(|info| info.name());
-    for name in names.chain(["scaled"]) {
+    let files = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name());
+    let files: Vec<_> = files.map(|name| name.into_string().unwrap()).collect();
+    let names: Vec<_> = files.iter().filter_map(|file| file.strip_suffix(".model")).collect();
+    for learner in freshet::learners() {
+        assert!(names.contains(&learner.name()), "run record.sh for {}", learner.name());
+    }
+    for name in names {
         desk.write("m", recorded(&format!("{name}.model")));
         let expected = crate::text(&recorded(&format!("{name}.csv")));
         let found = desk.run("predict rows.csv --proba --model m");
@@ -19,6 +24,6 @@ fn version_1_models_give_their_recorded_answers_and_go_on_learning() {
             let close = matches!((found.parse::<f64>(), expected.parse::<f64>()), (Ok(a), Ok(b)) if (a - b).abs() < 1e-3);
             assert!(close || found == expected, "{name}: {found} is not {expected}");
         }
-        assert_eq!(desk.json("train rows.csv --resume --model m")[0]["rows_seen"], 470, "{name}");
+        assert_eq!(desk.json("train rows.csv --resume --model m")[0]["rows_seen"], 150, "{name}");
     }
 }
