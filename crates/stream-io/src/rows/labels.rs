@@ -114,13 +114,12 @@ impl Labels {
         }
         self.spellings.check(text)?;
         let schema = &mut shared.schema;
+        let is_path = layout.label_delimiter.as_ref().is_some_and(|mark| text.contains(mark));
         let class = if self.declared_hierarchy {
             deepest(schema, text)?
-        } else if layout.label_map.is_some()
-            || layout.label_delimiter.as_ref().is_some_and(|mark| text.contains(mark))
-        {
+        } else if layout.label_map.is_some() {
             add_label(schema, layout, text)?
-        } else if let Some(class) = schema.class_id(text) {
+        } else if let Some(class) = schema.class_id(text).filter(|_| !is_path) {
             class
         } else {
             let (name, warning) = self.spellings.name(text);

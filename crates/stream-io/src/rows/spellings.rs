@@ -3,6 +3,8 @@
 use crate::error::{listed, shown};
 use crate::{ReadError, limits};
 use foldhash::HashMap;
+use std::collections::hash_map::Entry;
+use std::mem::replace;
 use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
@@ -18,7 +20,8 @@ pub(super) struct Spellings {
     alike: HashMap<Arc<str>, Arc<str>>,
     /// The values of an ARFF attribute. No other is accepted.
     declared: Option<Vec<String>>,
-    warned: bool,
+    warned_of_joining: bool,
+    warned_of_parting: bool,
 }
 
 impl Spellings {
@@ -89,7 +92,15 @@ impl Spellings {
         if let Some(name) = self.identical.get(identity(text).as_str()) {
             return (name.to_string(), None);
         }
-        let twin = self.introduce(text).filter(|_| !std::mem::replace(&mut self.warned, true));
+        let twin = self.alike.get(likeness(text).as_str());
+        if let Some(twin) = twin.filter(|twin| same_words(text, twin)) {
+            let warning = (!replace(&mut self.warned_of_joining, true)).then(|| {
+                let (text, twin) = (shown(text), shown(twin));
+                format!("{text} is read as {twin}, which differs from it only in letter case")
+            });
+            return (twin.to_string(), warning);
+        }
+        let twin = self.introduce(text).filter(|_| !replace(&mut self.warned_of_parting, true));
         let warning = twin.map(|twin| {
             let (text, twin) = (shown(text), shown(&twin));
             format!(
@@ -105,7 +116,13 @@ impl Spellings {
         let stored = Arc::<str>::from(name);
         let key = |key: String| if key == name { stored.clone() } else { key.into() };
         self.identical.entry(key(identity(name))).or_insert_with(|| stored.clone());
-        self.alike.insert(key(likeness(name)), stored.clone())
+        match self.alike.entry(key(likeness(name))) {
+            Entry::Occupied(earlier) => Some(earlier.get().clone()),
+            Entry::Vacant(place) => {
+                place.insert(stored);
+                None
+            }
+        }
     }
 }
 
@@ -128,6 +145,19 @@ fn identity(text: &str) -> String {
         _ if text.is_ascii() => text.to_owned(),
         _ => text.nfc().collect(),
     }
+}
+
+/// Whether two texts are the same words as people type them: `north`, `North` or `NORTH`. Codes
+/// such as `Aa` and `mW` are not words.
+fn same_words(one: &str, other: &str) -> bool {
+    let is_typed = |text: &str| {
+        let mut words = text.split(|c: char| !c.is_alphabetic());
+        let is_plain = |word: &str| {
+            !word.chars().any(char::is_lowercase) || !word.chars().skip(1).any(char::is_uppercase)
+        };
+        words.clone().all(is_plain) && words.any(|word| word.chars().count() >= 3)
+    };
+    is_typed(one) && is_typed(other) && one.to_lowercase().nfc().eq(other.to_lowercase().nfc())
 }
 
 /// Equal for spellings that may be a slip, but may also differ on purpose, like `Aa` and `AA`.

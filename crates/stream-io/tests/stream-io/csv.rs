@@ -170,6 +170,19 @@ fn spellings_of_one_value() {
 }
 
 #[test]
+fn words_are_one_value_in_any_ordinary_letter_case() {
+    let text = "x,k,y\n1,New York,high\n2,NEW YORK,High\n3,new york,low\n4,kWh,LOW\n5,KWH,low\n";
+    let told = ["`NEW YORK` is read as `New York`", "`High` is read as `high`", "apart from `kWh`"];
+    let expected =
+        ["1|New York|high", "2|New York|high", "3|New York|low", "4|kWh|low", "5|KWH|low"];
+    assert_eq!(warned(text, &told), expected);
+    let paths = ReadOptions::new().label_delimiter("/");
+    assert_eq!(rows_with(&paths, "x,y\n1,tool/saw\n2,Tool/Saw\n"), ["1|tool/saw", "2|tool/saw"]);
+    let declared = "@relation r\n@attribute x real\n@attribute y {low,LOW}\n@data\n1,LOW\n2,low\n";
+    assert_eq!(rows(declared), ["1|LOW", "2|low"]);
+}
+
+#[test]
 fn roles_follow_the_options() {
     let options = ReadOptions::new().target("1").ignore("id").weight("W").missing("-999");
     let mut reader = open(&options, "y,id,x,w\na,u,-999.0,2\nb,v,4,\n");
