@@ -35,9 +35,9 @@ impl Cell {
         Self::from(if value.is_finite() { text } else { "" }).right()
     }
 
-    /// A size in B, kB, MB or GB, aligned right.
+    /// A size in B, KiB, MiB or GiB, aligned right.
     pub fn bytes(bytes: f64) -> Self {
-        let units = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+        let units = [(1_073_741_824.0, "GiB"), (1_048_576.0, "MiB"), (1024.0, "KiB")];
         match units.into_iter().find(|(size, _)| bytes >= *size) {
             _ if !bytes.is_finite() => Self::default(),
             Some((size, unit)) => format!("{:.1} {unit}", bytes / size).into(),

@@ -15,7 +15,6 @@ mod pair;
 #[cfg(test)]
 mod tests;
 
-pub use nalgebra;
 use nalgebra::{DMatrix, DVector, DVectorView};
 use pair::Pair;
 use serde::{Deserialize, Serialize};
@@ -233,21 +232,6 @@ impl Covariance {
         let pair = self.pair(a, b)?;
         let scale = pair.squares[0].sqrt() * pair.squares[1].sqrt();
         (scale > 0.0).then(|| (pair.product / scale).clamp(-1.0, 1.0))
-    }
-
-    /// Every [`covariance`](Self::covariance), with NaN where there is none.
-    pub fn covariance_matrix(&self) -> DMatrix<f64> {
-        self.matrix(Self::covariance)
-    }
-
-    /// Every [`correlation`](Self::correlation), with NaN where there is none.
-    pub fn correlation_matrix(&self) -> DMatrix<f64> {
-        self.matrix(Self::correlation)
-    }
-
-    fn matrix(&self, entry: fn(&Self, usize, usize) -> Option<f64>) -> DMatrix<f64> {
-        let side = self.features();
-        DMatrix::from_fn(side, side, |a, b| entry(self, a, b).unwrap_or(f64::NAN))
     }
 
     /// Bytes held on the heap.

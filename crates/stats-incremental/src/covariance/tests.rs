@@ -23,7 +23,6 @@ fn sample(seed: u64, rows: usize, width: usize, missing: f64) -> (Vec<f64>, Vec<
 /// Holds a summary to the two-pass textbook formulas.
 fn assert_textbook(summary: &Covariance, values: &[f64], weights: &[f64]) {
     let width = summary.features();
-    let (covariances, correlations) = (summary.covariance_matrix(), summary.correlation_matrix());
     for (a, b) in (0..width * width).map(|place| (place / width, place % width)) {
         let rows = values.chunks(width).zip(weights).map(|(row, &w)| (row[a], row[b], w));
         let rows: Vec<_> = rows.filter(|(x, y, _)| !(x + y).is_nan()).collect();
@@ -35,8 +34,11 @@ fn assert_textbook(summary: &Covariance, values: &[f64], weights: &[f64]) {
         let covariance = average(&|x, y| (x - mx) * (y - my));
         let scale = average(&|x, _| (x - mx).powi(2)) * average(&|_, y| (y - my).powi(2));
         assert_eq!(summary.weight(a, b), total);
-        assert!((covariances[(a, b)] - covariance).abs() < 1e-8, "covariance of {a} and {b}");
-        assert!((correlations[(a, b)] - covariance / scale.sqrt()).abs() < 1e-8);
+        assert!(
+            (summary.covariance(a, b).unwrap() - covariance).abs() < 1e-8,
+            "covariance of {a} and {b}"
+        );
+        assert!((summary.correlation(a, b).unwrap() - covariance / scale.sqrt()).abs() < 1e-8);
         assert!(a != b || (summary.mean(a).unwrap() - mx).abs() < 1e-8);
     }
 }
@@ -54,8 +56,8 @@ fn rows_blocks_and_merges_match_the_textbook() {
         right.add_block(&values[3 * width..], &weights[3..]).unwrap();
         left.merge(&right).unwrap();
         let loaded = Covariance::try_from(SavedCovariance::from(left.clone())).unwrap();
-        assert_eq!(loaded.covariance_matrix(), left.covariance_matrix());
-        for summary in [by_row, by_block, left] {
+        assert_eq!(loaded.covariance(0, width - 1), left.covariance(0, width - 1));
+        for summary in [by_row, by_block, left, loaded] {
             assert_textbook(&summary, &values, &weights);
         }
     }

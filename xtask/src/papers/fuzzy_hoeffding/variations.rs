@@ -47,7 +47,7 @@ pub(super) fn timing(study: &Study, sets: &[Set], report: &mut Report) -> Result
         "table11",
         "Table 11: CPU seconds to predict and learn every row",
         "dataset",
-        3,
+        4,
     );
     for source in Source::ALL {
         let (set, readings) = (sets.iter().find(|set| set.source == source), [BASE, HDT, TUNED]);
