@@ -126,20 +126,30 @@ impl Partition {
 
     /// Places each value of a row on its axis.
     pub(crate) fn grade(&self, values: &[f64], overlap: f64, grades: &mut Vec<Grade>) {
-        grades.clear();
-        grades.extend(self.axes.iter().zip(values).map(|(axis, &value)| match axis {
-            Axis::Fuzzy { peaks, .. } if !value.is_nan() => {
-                let inner = &peaks[1..peaks.len() - 1];
-                let lower = inner.iter().filter(|&&peak| peak <= value).count();
-                let mut upper = (value - peaks[lower]) / (peaks[lower + 1] - peaks[lower]);
-                if overlap < 1.0 {
-                    upper = (upper - 0.5) / overlap + 0.5;
-                }
-                Grade { index: lower as u32, upper: upper.clamp(0.0, 1.0) }
+        let steepness = 1.0 / overlap;
+        let between = |index: usize, value: f64, low: f64, high: f64| {
+            let mut upper = (value - low) / (high - low);
+            if overlap < 1.0 {
+                upper = (upper - 0.5) * steepness + 0.5;
             }
-            Axis::Nominal { .. } if !value.is_nan() => Grade { index: value as u32, upper: 0.0 },
-            _ => Grade::MISSING,
-        }));
+            Grade { index: index as u32, upper: upper.clamp(0.0, 1.0) }
+        };
+        grades.resize(self.axes.len(), Grade::MISSING);
+        for ((axis, &value), grade) in self.axes.iter().zip(values).zip(grades) {
+            *grade = match axis {
+                _ if value.is_nan() => Grade::MISSING,
+                Axis::Fuzzy { peaks, .. } => match peaks[..] {
+                    [low, high] => between(0, value, low, high),
+                    _ => {
+                        let inner = &peaks[1..peaks.len() - 1];
+                        let lower = inner.iter().filter(|&&peak| peak <= value).count();
+                        between(lower, value, peaks[lower], peaks[lower + 1])
+                    }
+                },
+                Axis::Nominal { .. } => Grade { index: value as u32, upper: 0.0 },
+                Axis::Pending { .. } => Grade::MISSING,
+            };
+        }
     }
 
     /// Lists the cells of a graded row that is being learned, and takes note of what is new in it.
@@ -150,15 +160,16 @@ impl Partition {
         params: &FuzzyHoeffdingParams,
         hits: &mut Vec<Hit>,
     ) {
-        hits.clear();
-        hits.push((ALL_ROWS as u32, 1.0));
-        let mut clamped = 0;
+        hits.resize(1 + 2 * self.axes.len(), (ALL_ROWS as u32, 1.0));
+        let (room, mut count, mut clamped) = (&mut hits[..], 1, 0);
         for ((axis, &value), grade) in self.axes.iter_mut().zip(values).zip(grades) {
             match axis {
                 _ if value.is_nan() => {}
                 Axis::Fuzzy { peaks, first_cell } => {
                     let cell = *first_cell as u32 + grade.index;
-                    hits.extend([(cell, 1.0 - grade.upper), (cell + 1, grade.upper)]);
+                    (room[count], room[count + 1]) =
+                        ((cell, 1.0 - grade.upper), (cell + 1, grade.upper));
+                    count += 2;
                     clamped += u64::from((value < peaks[0]) | (value > peaks[peaks.len() - 1]));
                 }
                 Axis::Nominal { known, overflow } => {
@@ -170,7 +181,8 @@ impl Partition {
                         }
                         Err(_) => *overflow.get_or_insert_with(|| claim(&mut self.cells, 1) as u32),
                     };
-                    hits.push((cell, 1.0));
+                    room[count] = (cell, 1.0);
+                    count += 1;
                 }
                 Axis::Pending { range, varied } => {
                     let [low, high] = range.get_or_insert([value; 2]);
@@ -184,6 +196,7 @@ impl Partition {
                 }
             }
         }
+        hits.truncate(count);
         self.clamped = self.clamped.saturating_add(clamped);
     }
 
@@ -235,7 +248,9 @@ fn even_peaks([low, high]: [f64; 2], sets: usize) -> Option<Vec<f64>> {
 
 fn estimate_peaks(values: &mut [f64], params: &FuzzyHoeffdingParams) -> Option<Vec<f64>> {
     let last = values.len().checked_sub(1)?;
-    let mut ranked = |rank: usize| *values.select_nth_unstable_by(rank, f64::total_cmp).1;
+    // No value is NaN, and this is quicker than `total_cmp`.
+    let order = |a: &f64, b: &f64| (a > b).cmp(&(a < b));
+    let mut ranked = |rank: usize| *values.select_nth_unstable_by(rank, order).1;
     let cut = (params.trim * last as f64) as usize;
     if params.spacing == Spacing::Quantile {
         let rank = |set: usize| cut + (last - 2 * cut) * set / (params.sets - 1);

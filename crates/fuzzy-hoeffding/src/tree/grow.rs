@@ -4,6 +4,8 @@ use super::route::{Visit, Workspace};
 use super::{LANES, Link, Node, Split, Tally, Tree};
 use crate::partition::Hit;
 use crate::{Attempts, Cardinality, FuzzyHoeffdingParams, Leaves, TNorm, Training};
+use stats_incremental::kernels::vectorise;
+use std::hint::select_unpredictable;
 use stream_core::{Instance, Shape};
 
 impl Tree {
@@ -15,8 +17,9 @@ impl Tree {
         params: &FuzzyHoeffdingParams,
         work: &mut Workspace,
     ) {
-        if params.mistake_weight != 1.0 && self.vote(params, work) != Some(class) {
-            row.weight *= params.mistake_weight;
+        if params.mistake_weight != 1.0 {
+            let is_right = work.winner.or_else(|| self.vote(params, work)) == Some(class);
+            row.weight *= select_unpredictable(is_right, 1.0, params.mistake_weight);
         }
         self.partition.observe(row.values, &work.grades, params, &mut work.hits);
         let nodes = self.len();
@@ -39,7 +42,10 @@ impl Tree {
         }
         self.mass += row.weight;
         if self.tallies > 0 {
-            self.add_to_tallies(class, row.weight, params, work);
+            vectorise(
+                #[inline(always)]
+                || self.add_to_tallies(class, row.weight, params, work),
+            );
             for &leaf in &work.due {
                 self.attempt_split(leaf, params, &mut work.search);
             }
@@ -48,6 +54,7 @@ impl Tree {
     }
 
     /// Adds the row to the tally of each leaf reached, and lists those that are due an attempt.
+    #[inline(always)]
     fn add_to_tallies(
         &mut self,
         class: usize,
@@ -189,7 +196,7 @@ pub(super) fn restride(table: &[f64], old_stride: usize, rows: usize, stride: us
     wider
 }
 
-#[inline]
+#[inline(always)]
 fn add_scaled(cells: &mut [f64], memberships: &[f64], weight: f64) {
     let lanes = cells.as_chunks_mut::<LANES>().0.iter_mut().zip(memberships.as_chunks::<LANES>().0);
     for (cells, memberships) in lanes {
@@ -197,7 +204,7 @@ fn add_scaled(cells: &mut [f64], memberships: &[f64], weight: f64) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn add_hits(cells: &mut [f64], hits: &[Hit], t_norm: TNorm, strength: f64, weight: f64) {
     for &(cell, membership) in hits {
         cells[cell as usize] += match t_norm {

@@ -30,6 +30,8 @@ pub(crate) struct Workspace {
     pub(super) leaves: Vec<Visit>,
     pub(super) reached: usize,
     pub(crate) votes: Vec<f64>,
+    /// The winner of `votes`, if the leaves reached have voted and one won.
+    pub(super) winner: Option<usize>,
     pub(super) opinions: Opinions,
     pub(super) hits: Vec<Hit>,
     /// `hits` spread out over all cells.
@@ -91,7 +93,11 @@ impl Tree {
         params: &FuzzyHoeffdingParams,
         work: &mut Workspace,
     ) {
-        self.route(params.t_norm, floor, work);
+        match params.t_norm {
+            TNorm::Product => self.route(|a, b| TNorm::Product.apply(a, b), floor, work),
+            TNorm::Minimum => self.route(|a, b| TNorm::Minimum.apply(a, b), floor, work),
+        }
+        work.winner = None;
         if params.leaves == Leaves::Adaptive {
             self.consult_bayes(values, work);
         }
@@ -99,7 +105,7 @@ impl Tree {
 
     /// Follows the graded row down. It leaves out branches of strength `floor` or less, but never
     /// the strongest of a split.
-    fn route(&self, t_norm: TNorm, floor: f64, work: &mut Workspace) {
+    fn route(&self, t_norm: impl Fn(f64, f64) -> f64, floor: f64, work: &mut Workspace) {
         if work.inner.len() <= self.len() {
             work.inner.resize(self.len() + 1, Visit::default());
             work.leaves.resize(self.len() + 1, Visit::default());
@@ -110,7 +116,7 @@ impl Tree {
         // the right one is lengthened.
         macro_rules! enter {
             ($node:expr, $above:expr, $membership:expr, $strongest:expr) => {{
-                let strength = t_norm.apply($above, $membership);
+                let strength = t_norm($above, $membership);
                 let visit = Visit { node: $node, strength, membership: $membership };
                 let (taken, leaf) =
                     ((strength > floor) | $strongest, links[$node].first_child == 0);
@@ -151,19 +157,22 @@ impl Tree {
         params: &FuzzyHoeffdingParams,
         work: &mut Workspace,
     ) -> Option<usize> {
-        let mut votes = std::mem::take(&mut work.votes);
-        votes.clear();
-        votes.resize(self.classes, 0.0);
+        work.votes.clear();
         let usual = params.vote == Vote::Weighted && params.leaves == Leaves::Shares;
         if usual && self.classes == 2 {
-            votes.copy_from_slice(&self.vote_on_two_classes(work.reached()));
+            let [first, second] = self.vote_on_two_classes(work.reached());
+            work.votes.extend([first, second]);
+            work.winner = (first + second > 0.0).then_some(usize::from(second > first));
         } else {
+            let mut votes = std::mem::take(&mut work.votes);
+            votes.resize(self.classes, 0.0);
             self.each_ballot(params, work, |_, scale, ballot| {
                 votes.iter_mut().zip(ballot).for_each(|(vote, part)| *vote += scale * part);
             });
+            work.winner = argmax(&votes).filter(|&class| votes[class] > 0.0);
+            work.votes = votes;
         }
-        work.votes = votes;
-        argmax(&work.votes).filter(|&class| work.votes[class] > 0.0)
+        work.winner
     }
 
     /// The same sums as the general case, kept in registers.

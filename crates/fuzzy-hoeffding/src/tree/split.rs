@@ -1,8 +1,10 @@
 //! Choosing a leaf's split by fuzzy information gain and the Hoeffding bound.
 
-use super::{Tally, Tree};
-use crate::partition::Axis;
+use super::{LANES, Tally, Tree};
+use crate::partition::{ALL_ROWS, Axis};
 use crate::{Attempts, Balance, FuzzyHoeffdingParams};
+use stats_incremental::kernels::fearless_simd::{f64x4, prelude::*};
+use stats_incremental::kernels::{lanes, with_simd};
 use stream_core::support::vec_bytes;
 
 /// Gains closer than this differ by rounding alone, and the lower feature keeps the tie.
@@ -13,6 +15,9 @@ const TIE: f64 = 1e-13;
 pub(super) struct Search {
     /// Which numeric features the path has already tested.
     used: Vec<bool>,
+    /// For each cell of the leaf's table, its weight and its [`impurity`].
+    totals: Vec<f64>,
+    impurities: Vec<f64>,
     /// The class weights of each branch, one branch after another.
     branches: Vec<f64>,
     /// The nominal values that get a branch, as weight, value and cell.
@@ -21,7 +26,35 @@ pub(super) struct Search {
 
 impl Search {
     pub(super) fn heap_bytes(&self) -> usize {
-        vec_bytes(&self.used) + vec_bytes(&self.branches) + vec_bytes(&self.named)
+        let cells = vec_bytes(&self.totals) + vec_bytes(&self.impurities);
+        cells + vec_bytes(&self.used) + vec_bytes(&self.branches) + vec_bytes(&self.named)
+    }
+
+    /// Fills `totals` and `impurities`, four cells at a time.
+    fn measure_cells(&mut self, tally: &Tally, stride: usize) {
+        #[inline(always)]
+        fn term<S: Simd>(weight: f64x4<S>) -> f64x4<S> {
+            weight * lanes::log2(weight.max(f64::MIN_POSITIVE))
+        }
+        for sums in [&mut self.totals, &mut self.impurities] {
+            sums.clear();
+            sums.resize(stride, 0.0);
+        }
+        let totals = self.totals.as_chunks_mut::<LANES>().0;
+        let impurities = self.impurities.as_chunks_mut::<LANES>().0;
+        with_simd!(simd => {
+            let load = |lanes: &[f64; LANES]| f64x4::simd_from(simd, *lanes);
+            for class in tally.table.chunks_exact(stride).filter(|class| class[ALL_ROWS] > 0.0) {
+                let sums = totals.iter_mut().zip(&mut *impurities);
+                for (weights, (total, terms)) in class.as_chunks().0.iter().zip(sums) {
+                    *total = *(load(total) + load(weights));
+                    *terms = *(load(terms) + term(load(weights)));
+                }
+            }
+            for (total, terms) in totals.iter().zip(&mut *impurities) {
+                *terms = *(term(load(total)) - load(terms));
+            }
+        });
     }
 
     /// How many branches weigh more than `least`, and how many there are.
@@ -105,24 +138,37 @@ impl Tree {
         for (split, _) in self.path(leaf).filter(|(split, _)| split.values.is_empty()) {
             search.used[split.feature as usize] = true;
         }
-        let entropy = impurity(tally.own(self.stride)) / own;
+        search.measure_cells(tally, self.stride);
+        let entropy = search.impurities[ALL_ROWS] / own;
         let least = if params.balance == Balance::Two { params.min_fraction * own } else { -1.0 };
         let (mut best, mut runner_up) = (None::<(usize, f64)>, 0.0_f64);
         for feature in 0..search.used.len() {
             if search.used[feature] {
                 continue;
             }
-            self.lay_out_branches(tally, feature, own, params, search);
-            let observed: f64 = search.branches.iter().sum();
-            if observed <= 0.0 || search.heavy_branches(self.classes, least).0 < 2 {
+            let (observed, heavy, after): (f64, usize, f64) = if let Axis::Fuzzy {
+                peaks,
+                first_cell,
+            } = &self.partition.axes[feature]
+            {
+                let cells = *first_cell..first_cell + peaks.len();
+                let totals = search.totals[cells.clone()].iter();
+                let heavy = totals.clone().filter(|&&total| total > least).count();
+                (totals.sum(), heavy, search.impurities[cells].iter().sum())
+            } else {
+                self.lay_out_branches(tally, feature, own, params, search);
+                let branches = search.branches.chunks_exact(self.classes);
+                let after = branches.map(|branch| impurity(branch.iter().copied())).sum();
+                (search.branches.iter().sum(), search.heavy_branches(self.classes, least).0, after)
+            };
+            if observed <= 0.0 || heavy < 2 {
                 continue;
             }
-            let branches = search.branches.chunks_exact(self.classes);
-            let after: f64 = branches.map(|branch| impurity(branch.iter().copied())).sum();
             let gain = if observed > own * (1.0 - 1e-9) {
                 entropy - after / observed
             } else {
                 // The gain on the rows that had the feature, times their share.
+                self.lay_out_branches(tally, feature, own, params, search);
                 (pooled_impurity(&search.branches, self.classes, self.classes) - after) / own
             };
             match best {

@@ -2,12 +2,14 @@
 
 use super::Tree;
 use crate::FuzzyHoeffdingParams;
+use stats_incremental::kernels::vectorise;
 
 /// The fewest rows between upkeeps. A larger tree waits for as many rows as it has nodes, which
 /// keeps the cost per row constant.
 const PERIOD: usize = 50;
 
 /// Scales weights down. Those about to become subnormal, and so very slow, become 0.
+#[inline(always)]
 pub(super) fn fade<'a>(weights: impl IntoIterator<Item = &'a mut f64>, factor: f64) {
     for weight in weights {
         let faded = *weight * factor;
@@ -28,10 +30,15 @@ impl Tree {
             self.prune(cost, params);
         }
         if let Some(half_life) = params.half_life {
-            self.forget((-(rows as f64) / half_life).exp2());
+            let factor = (-(rows as f64) / half_life).exp2();
+            vectorise(
+                #[inline(always)]
+                || self.forget(factor),
+            );
         }
     }
 
+    #[inline(always)]
     fn forget(&mut self, factor: f64) {
         fade(&mut self.weights, factor);
         fade([&mut self.mass], factor);
