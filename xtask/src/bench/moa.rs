@@ -1,6 +1,6 @@
 //! Learners and generators against MOA's.
 
-use super::race::{Lap, Race, Target, add_races, ratio_cell};
+use super::race::{Race, Target, add_races, ratio_cell};
 use super::streams::{SPEED_SET, Streams, write_arff};
 use super::timing::{self, BLOCK, Pass, geometric_mean};
 use super::{Bench, peers};
@@ -19,6 +19,21 @@ pub(super) struct Contest {
     streams: &'static [&'static str],
     target: Target,
 }
+
+impl Contest {
+    fn race(&self) -> Race {
+        let rival = if self.rival == FOREST {
+            "meta.AdaptiveRandomForest, same settings"
+        } else {
+            self.rival
+        };
+        Race { learner: self.learner, rival, target: self.target, laps: Vec::new() }
+    }
+}
+
+/// All the passes of a single model fit into one slow spell of a shared machine, so the two sides
+/// take this many turns, and each keeps its fastest.
+const TURNS: usize = 4;
 
 const BAYES: &str = "bayes.NaiveBayes";
 const TREE: &str = "trees.HoeffdingTree";
@@ -60,24 +75,26 @@ pub(super) fn learners(bench: &Bench, page: &mut Page) -> Result<()> {
         let spec: Spec = contest.learner.parse()?;
         LearnerInfo::named(spec.name())?.resolve(&spec)?;
     }
-    let progress = Progress::cells("against MOA".to_owned(), contests.len());
-    let (mut races, mut rivals) = (Vec::new(), HashMap::new());
-    for &Contest { learner, rival, streams, target } in contests {
-        let time = |name: &&str| Ok(timing::learn(learner, &*bench.streams.get(name)?)?.pass);
-        let ours: Vec<Pass> = streams.iter().map(time).collect::<Result<_>>()?;
-        let theirs = match rivals.entry((rival, streams)) {
-            Entry::Occupied(timed) => timed.into_mut(),
-            Entry::Vacant(new) => new.insert(time_rival(&bench.streams, rival, streams)?),
-        };
-        let mut laps = Vec::new();
-        for ((name, ours), &peer) in streams.iter().zip(ours).zip(&*theirs) {
-            ensure!(peer.rows == ours.rows, "MOA read {} rows of {name}", peer.rows);
-            laps.push(Lap { stream: (*name).to_owned(), ours, peer });
+    let turns = |contest: &Contest| if [BAYES, TREE].contains(&contest.rival) { TURNS } else { 1 };
+    let cells = contests.iter().map(|contest| turns(contest)).sum();
+    let progress = Progress::cells("against MOA".to_owned(), cells);
+    let mut races: Vec<_> = contests.iter().map(|contest| contest.race()).collect();
+    for turn in 0..TURNS {
+        let mut rivals = HashMap::new();
+        for (contest, race) in contests.iter().zip(&mut races).filter(|(c, _)| turn < turns(c)) {
+            let Contest { learner, rival, streams, .. } = **contest;
+            let time = |name: &&str| Ok(timing::learn(learner, &*bench.streams.get(name)?)?.pass);
+            let ours: Vec<Pass> = streams.iter().map(time).collect::<Result<_>>()?;
+            let theirs = match rivals.entry((rival, streams)) {
+                Entry::Occupied(timed) => timed.into_mut(),
+                Entry::Vacant(new) => new.insert(time_rival(&bench.streams, rival, streams)?),
+            };
+            for ((name, ours), &peer) in streams.iter().zip(ours).zip(&*theirs) {
+                ensure!(peer.rows == ours.rows, "MOA read {} rows of {name}", peer.rows);
+                race.record(name, ours, peer);
+            }
+            progress.advance(1);
         }
-        let rival =
-            if rival == FOREST { "meta.AdaptiveRandomForest, same settings" } else { rival };
-        races.push(Race { learner, rival, target, laps });
-        progress.advance(1);
     }
     add_races(page, "moa", "MOA", &races);
     Ok(())

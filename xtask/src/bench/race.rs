@@ -53,6 +53,14 @@ pub(super) struct Race {
 }
 
 impl Race {
+    /// Keeps each side's fastest pass over a stream.
+    pub(super) fn record(&mut self, stream: &str, ours: Pass, peer: Pass) {
+        match self.laps.iter_mut().find(|lap| lap.stream == stream) {
+            Some(lap) => (lap.ours, lap.peer) = (lap.ours.faster(ours), lap.peer.faster(peer)),
+            None => self.laps.push(Lap { stream: stream.to_owned(), ours, peer }),
+        }
+    }
+
     fn ratios(&self) -> Vec<f64> {
         self.laps.iter().map(Lap::ratio).collect()
     }

@@ -37,6 +37,10 @@ impl Pass {
         lines.map(|line| parse(line).with_context(|| format!("a peer printed `{line}`"))).collect()
     }
 
+    pub(super) fn faster(self, other: Self) -> Self {
+        if other.seconds < self.seconds { other } else { self }
+    }
+
     pub(super) fn nanos_per_row(self) -> f64 {
         1e9 * self.seconds / self.rows as f64
     }
@@ -56,7 +60,7 @@ pub(super) fn fastest(mut pass: impl FnMut() -> Result<Pass>) -> Result<Pass> {
     while made < PASSES && spent < BUDGET {
         let latest = pass()?;
         (made, spent) = (made + 1, spent + latest.seconds);
-        best = if latest.seconds < best.seconds { latest } else { best };
+        best = best.faster(latest);
     }
     Ok(best)
 }
