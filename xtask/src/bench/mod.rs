@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: Freshet beside MOA, River and scikit-learn, in one run on the same rows.
 
+mod limits;
 mod moa;
 mod peers;
 mod process;
@@ -41,6 +42,7 @@ const SECTIONS: &[Section] = &[
         title: "Growth with features, classes and rows",
         run: scaling::growth,
     },
+    Section { name: "limits", title: "Every learner at its limit", run: limits::at_the_limit },
     Section { name: "sizing", title: "Rows per second and saved size", run: scaling::sizing },
     Section { name: "survey", title: "Every learner on real streams", run: quality::survey },
     Section { name: "default", title: "The default learner", run: quality::default_learner },
@@ -53,7 +55,7 @@ const ROWS: usize = 100_000;
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Options {
     /// What to measure [default: moa]. A learner alone is raced against MOA; named with `threads`,
-    /// `latency` or `growth`, it narrows those
+    /// `latency`, `growth` or `limits`, it narrows those
     #[arg(value_name = "METHOD", value_parser = PossibleValuesParser::new(choices()))]
     methods: Vec<String>,
     /// Take at most this many rows of each stream, for a trial [default: 100000]
@@ -88,7 +90,8 @@ impl Options {
 
     fn sections(&self) -> Vec<&'static Section> {
         let is_named = |section: &&Section| self.names(section.name) || self.names("all");
-        let narrows = ["threads", "latency", "growth"].iter().any(|name| self.names(name));
+        let narrows =
+            ["threads", "latency", "growth", "limits"].iter().any(|name| self.names(name));
         let races = self.methods.is_empty() || !(narrows || self.learners().is_empty());
         SECTIONS.iter().filter(|s| is_named(s) || races && s.name == "moa").collect()
     }

@@ -43,3 +43,10 @@ fn a_timed_pass_scores_as_an_evaluation_does() {
     let pass = timing::learn("naive-bayes", &data).unwrap().pass;
     assert_eq!((pass.rows, pass.right), (3000, run.confusion.correct()));
 }
+
+#[test]
+fn a_size_has_settled_when_its_last_third_is_flat() {
+    assert!(limits::has_settled(&[10, 50, 90, 100, 101, 101]));
+    assert!(!limits::has_settled(&[10, 50, 90, 100, 101, 103]));
+    assert!(!limits::has_settled(&[7; 5]));
+}
