@@ -2,10 +2,9 @@
 
 use super::Bench;
 use super::race::ratio_cell;
-use super::timing::BLOCK;
+use super::timing::{BLOCK, pass_over};
 use crate::progress::Progress;
 use anyhow::Result;
-use cpu_time::ProcessTime;
 use freshet::AnyLearner;
 use freshet::report::{Cell, Page, Table};
 use stream_core::{Batch, Predictions, Stream};
@@ -28,6 +27,8 @@ const MOST_STRETCHES: usize = 400;
 struct Run {
     stream: Box<dyn Stream + Send>,
     learner: Box<dyn AnyLearner>,
+    batch: Batch,
+    predictions: Predictions,
     /// Rows in a stretch.
     rows: usize,
     /// The largest size so far, at the end of each stretch.
@@ -38,22 +39,18 @@ impl Run {
     fn new(learner: &str, rows: usize) -> Result<Self> {
         let stream = if KERNEL_LEARNERS.contains(&learner) { KERNEL_STREAM } else { STREAM };
         let stream = stream_gen::generator(&stream.parse()?)?;
-        let mut learner = freshet::learner(&learner.parse()?, stream.schema())?;
-        learner.set_threads(1);
-        Ok(Self { stream: Box::new(stream), learner, rows, peaks: Vec::new() })
+        let learner = freshet::learner(&learner.parse()?, stream.schema())?;
+        let (batch, predictions) = (Batch::new(stream.schema()), Predictions::new());
+        Ok(Self { stream: Box::new(stream), learner, batch, predictions, rows, peaks: Vec::new() })
     }
 
     /// Tests and trains on one more stretch, and returns the learner's CPU seconds.
     fn stretch(&mut self) -> Result<f64> {
-        let (mut batch, mut predictions) = (Batch::new(self.stream.schema()), Predictions::new());
-        self.stream.read_batch(&mut batch, self.rows)?;
-        let start = ProcessTime::now();
-        for block in batch.rows().chunks(BLOCK) {
-            self.learner.test_then_train(block, &mut predictions)?;
-        }
-        let seconds = start.elapsed().as_secs_f64();
+        self.stream.read_batch(&mut self.batch, self.rows)?;
+        let pass =
+            pass_over(self.learner.as_mut(), self.batch.rows(), None, &mut self.predictions)?;
         self.peaks.push(self.peak().max(self.learner.size_bytes()));
-        Ok(seconds)
+        Ok(pass.seconds)
     }
 
     fn peak(&self) -> usize {

@@ -5,7 +5,7 @@ use cpu_time::ProcessTime;
 use freshet::AnyLearner;
 use freshet::report::Cell;
 use std::time::Instant;
-use stream_core::{Dataset, Predictions};
+use stream_core::{Dataset, Predictions, Rows};
 
 /// A measurement is the fastest of this many passes,
 pub(super) const PASSES: usize = 30;
@@ -96,17 +96,27 @@ pub(super) fn learn_once(
     predictions: &mut Predictions,
 ) -> Result<(Pass, usize)> {
     let mut learner = learner(spec, data)?;
+    let pass = pass_over(learner.as_mut(), data.rows(), threads, predictions)?;
+    Ok((pass, learner.size_bytes()))
+}
+
+/// One pass of a learner that may have seen earlier rows. `threads` is as for [`learn_once`].
+pub(super) fn pass_over(
+    learner: &mut dyn AnyLearner,
+    rows: Rows<'_>,
+    threads: Option<usize>,
+    predictions: &mut Predictions,
+) -> Result<Pass> {
     predictions.clear();
     learner.set_threads(threads.unwrap_or(1));
     let (wall, cpu) = (Instant::now(), ProcessTime::now());
-    for block in data.rows().chunks(BLOCK) {
+    for block in rows.chunks(BLOCK) {
         learner.test_then_train(block, predictions)?;
     }
     let seconds = if threads.is_some() { wall.elapsed() } else { cpu.elapsed() }.as_secs_f64();
-    let pairs = predictions.classes().iter().zip(data.rows().classes());
+    let pairs = predictions.classes().iter().zip(rows.classes());
     let right = pairs.filter(|(predicted, truth)| predicted == truth).count();
-    let pass = Pass { rows: data.rows().len() as u64, right: right as u64, seconds };
-    Ok((pass, learner.size_bytes()))
+    Ok(Pass { rows: rows.len() as u64, right: right as u64, seconds })
 }
 
 pub(super) fn geometric_mean(values: &[f64]) -> f64 {
