@@ -57,9 +57,6 @@ pub struct Options {
     /// Compare KUE with its rivals at the paper's million rows, with one seed
     #[arg(long, conflicts_with_all = ["quick", "full"])]
     long: bool,
-    /// With --long, run only these of KUE's rivals at that length, such as LB,OBAD
-    #[arg(long, requires = "long", value_delimiter = ',', value_name = "NAMES")]
-    rivals: Vec<String>,
     /// Use the papers' own stream lengths, and five seeds
     #[arg(long)]
     full: bool,
@@ -81,14 +78,11 @@ pub struct Options {
 }
 
 impl Options {
-    /// The options that decide what a page holds, each after a space.
+    /// The option that decides what a page holds, after a space.
     fn flags(&self) -> String {
         match self.scale() {
-            Scale::Quick => " --quick".to_owned(),
             Scale::Default => String::new(),
-            Scale::Long if self.rivals.is_empty() => " --long".to_owned(),
-            Scale::Long => format!(" --long --rivals {}", self.rivals.join(",")),
-            Scale::Full => " --full".to_owned(),
+            scale => format!(" --{scale:?}").to_lowercase(),
         }
     }
 
@@ -159,8 +153,7 @@ fn run_paper(
         reuse: options.reuse,
     };
     let jobs = options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
-    let study =
-        Study { paper: paper.name, scale, rivals: options.rivals.clone(), jobs, library, saved };
+    let study = Study { paper: paper.name, scale, jobs, library, saved };
     let mut report = Report::default();
     (paper.run)(&study, &mut report)?;
     report.check_tolerances()?;

@@ -29,7 +29,6 @@ pub enum Scale {
 pub struct Study {
     pub(super) paper: &'static str,
     pub(super) scale: Scale,
-    pub(super) rivals: Vec<String>,
     pub(super) jobs: usize,
     pub(super) library: Library,
     pub(super) saved: SavedCells,
@@ -42,11 +41,6 @@ impl Study {
     /// The scale that was asked for.
     pub fn scale(&self) -> Scale {
         self.scale
-    }
-
-    /// The rivals that [`Scale::Long`] is limited to, or none if it is for all.
-    pub fn rivals(&self) -> &[String] {
-        &self.rivals
     }
 
     /// The one of three choices that fits the scale. [`Scale::Long`] takes the default.

@@ -2,7 +2,7 @@
 
 use super::grid::{Grid, Measure, place};
 use super::methods::KUE;
-use super::{RECONSTRUCTED, Suites, tables};
+use super::{RECONSTRUCTED, Suites};
 use crate::reproduce::{Comparison, Report, Value};
 use anyhow::Result;
 
@@ -16,12 +16,7 @@ const RANKINGS: [(bool, Measure); 6] = [
     (false, Measure::Gmean),
 ];
 
-pub(super) fn report(
-    main: &Suites,
-    long: Option<&Suites>,
-    short: &Suites,
-    report: &mut Report,
-) -> Result<()> {
+pub(super) fn report(main: &Suites, short: &Suites, report: &mut Report) -> Result<()> {
     let mut table = Comparison::new("length", "KUE's place among the sixteen", "ranking", 0);
     for (standard, measure) in RANKINGS {
         let (grid, later) = (main.grid(standard), without_start(main.grid(standard)));
@@ -43,42 +38,20 @@ pub(super) fn report(
          drift per row are not.",
     );
     report.heading("The length of the streams").comparison(table);
-    let Some(long) = long else { return Ok(()) };
-    report.comparison(head_to_head(short, long)?);
-    if long.rows != main.rows {
-        let kappa = long.imbalanced.scores(Measure::Kappa);
-        let means = long
-            .imbalanced
-            .names()
-            .enumerate()
-            .map(|(own, name)| format!("{:.2} for {name}", kappa.mean(own)));
-        report.finding(format!(
-            "Only some rivals ran at a million rows, so KUE's place among all sixteen at that length \
-             is not known. A mean can also disagree with a rank: on the imbalanced streams of that \
-             length, mean kappa is {}.",
-            means.collect::<Vec<_>>().join(", ")
-        ));
-        for (grid, measure) in
-            [(&long.standard, Measure::Accuracy), (&long.imbalanced, Measure::Kappa)]
-        {
-            let title =
-                format!("At a million rows: {} (%) on the {} streams", measure.name(), grid.name);
-            let table = Comparison::new(format!("million-{}", grid.name), title, "stream", 2);
-            report.comparison(tables::by_stream(table, grid, measure));
-        }
+    if main.rows != short.rows {
+        report.comparison(head_to_head(short, main)?);
     }
     Ok(())
 }
 
-/// KUE against each rival that ran at both lengths.
+/// KUE against each rival, on the short streams and on the long.
 fn head_to_head(short: &Suites, long: &Suites) -> Result<Comparison> {
     let title = "KUE against each rival at both lengths";
     let mut table = Comparison::new("head-to-head", title, "rival, score, suite", 2);
-    for name in long.standard.names().skip(1) {
+    for (rival, name) in long.standard.names().enumerate().skip(1) {
         for (standard, measure) in RANKINGS {
             for suites in [short, long] {
                 let (grid, rows) = (suites.grid(standard), suites.rows);
-                let Some(rival) = grid.names().position(|own| own == name) else { continue };
                 let scores = grid.scores(measure);
                 let (record, (p, ..)) = (scores.record(rival)?, scores.signed_ranks()?[rival - 1]);
                 let row = format!("{name}, {}, {}", measure.name(), grid.name);

@@ -1,6 +1,5 @@
 //! The sixteen methods of the paper's comparison.
 
-use anyhow::{Result, ensure};
 use freshet::report::{Cell, Table};
 
 /// A learner under the name that the tables give it.
@@ -46,16 +45,6 @@ pub(super) fn compared() -> Vec<Method> {
         _ => name.to_lowercase(),
     };
     COMPARED.iter().map(|(name, ..)| Method::new(*name, spec(name))).collect()
-}
-
-/// KUE and these rivals, or all if none is named.
-pub(super) fn with_rivals(names: &[String]) -> Result<Vec<Method>> {
-    let rivals: Vec<_> = COMPARED[1..].iter().map(|(name, ..)| *name).collect();
-    for name in names {
-        ensure!(rivals.contains(&&**name), "`{name}` is no rival; those are {}", rivals.join(", "));
-    }
-    let wanted = |own: &Method| own.name == "KUE" || names.is_empty() || names.contains(&own.name);
-    Ok(compared().into_iter().filter(wanted).collect())
 }
 
 pub(super) fn table() -> Table {

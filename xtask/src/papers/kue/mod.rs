@@ -17,7 +17,6 @@ mod variants;
 use crate::reproduce::{Paper, Report, Scale, Study};
 use anyhow::Result;
 use grid::{Grid, Measure};
-use methods::Method;
 
 pub(super) const PAPER: Paper = Paper {
     name: "kue",
@@ -47,10 +46,10 @@ impl Suites {
         if standard { &self.standard } else { &self.imbalanced }
     }
 
-    fn run(study: &Study, rows: u64, methods: &[Method]) -> Result<Self> {
+    fn run(study: &Study, rows: u64) -> Result<Self> {
         let grid = |name, mut streams: Vec<suite::SuiteStream>| {
             streams.retain(|stream| study.scale() != Scale::Quick || stream.curve.is_some());
-            Grid::run(study, name, &streams, methods)
+            Grid::run(study, name, &streams, &methods::compared())
         };
         let standard = grid("standard", suite::standard(rows))?;
         Ok(Self { rows, standard, imbalanced: grid("imbalanced", suite::imbalanced(rows))? })
@@ -58,12 +57,11 @@ impl Suites {
 }
 
 fn run(study: &Study, report: &mut Report) -> Result<()> {
-    let (all, chosen) = (methods::compared(), methods::with_rivals(study.rivals())?);
-    let short = Suites::run(study, study.pick(6000, 100_000, PAPERS_ROWS), &all)?;
-    let long = (study.scale() == Scale::Long).then(|| Suites::run(study, PAPERS_ROWS, &chosen));
-    let long = long.transpose()?;
-    // The paper's tables need all sixteen. Experiments that add more learners keep the short streams.
-    let main = long.as_ref().filter(|_| chosen.len() == all.len()).unwrap_or(&short);
+    let short = Suites::run(study, study.pick(6000, 100_000, PAPERS_ROWS))?;
+    let long =
+        (study.scale() == Scale::Long).then(|| Suites::run(study, PAPERS_ROWS)).transpose()?;
+    // Experiments that add more learners keep the short streams.
+    let main = long.as_ref().unwrap_or(&short);
     let Suites { rows, standard, imbalanced } = main;
     if study.scale() == Scale::Quick {
         report.finding(
@@ -78,11 +76,11 @@ fn run(study: &Study, report: &mut Report) -> Result<()> {
          Each result is test-then-train over the whole stream, from {}.",
         match *rows {
             PAPERS_ROWS => ", as in the paper, unless a table says otherwise",
-            _ => " here, unless a table or a claim says otherwise, and a million in the paper",
+            _ => " here, and a million in the paper",
         },
         study.pick("one seed", "one seed", "the mean of five seeds"),
     ));
-    claims::add(main, long.as_ref(), report)?;
+    claims::add(main, report)?;
     published::figures(standard, imbalanced, report)?;
 
     report.heading("Methods and streams").table("table1", methods::table()).prose(
@@ -104,7 +102,7 @@ fn run(study: &Study, report: &mut Report) -> Result<()> {
     figures::by_stream(12, imbalanced, Measure::Kappa, report)?;
 
     real::report(study, report)?;
-    length::report(main, long.as_ref(), &short, report)?;
+    length::report(main, &short, report)?;
     variants::report(study, main, &short, report)?;
     checks::report(study, report)?;
     newcomers::report(study, main, &short, report)

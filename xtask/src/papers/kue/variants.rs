@@ -64,7 +64,7 @@ fn ablations(study: &Study, kue: &Grid, report: &mut Report) -> Result<()> {
     }
     let table = Comparison::new("ablation", "Kappa (%) with one mechanism removed", "stream", 2);
     let mut table = tables::by_stream(table, &grid, Measure::Kappa);
-    table.note(CHOSEN);
+    table.note(CHOSEN).note("In Figure 17, a variant that scores as KUE does covers KUE's curve.");
     report.figure("figure17", &figure).comparison(table);
 
     let scores = grid.scores(Measure::Kappa);
