@@ -13,6 +13,7 @@ const GMEAN: Tolerance = Tolerance::absolute("G-mean on one stream", 0.04);
 fn allowed(outcome: &Outcome) -> f64 {
     match outcome.source.kind() {
         Kind::Synthetic => 0.01,
+        // There the seed alone moves the rerun between 0.35 and 0.62.
         Kind::Real if outcome.source.name == "yeast3" => 0.2,
         Kind::Real => 0.04,
     }
